@@ -1,0 +1,1 @@
+"""The exact tier: population-genetic simulators that need only NumPy and pandas."""

@@ -1,0 +1,1 @@
+"""The language-model tier: LoRA specialists of a tiny character-level transformer."""

@@ -1,0 +1,1 @@
+"""The trained-network tier: a VAE and pairs of MLPs on MNIST digits (PyTorch)."""
