@@ -1,0 +1,53 @@
+"""Figures in a LaTeX manuscript's own fonts. This module is the whole public API.
+
+Names load on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pgfpress.data.bundle import Bundle
+    from pgfpress.data.settings import settings
+    from pgfpress.errors import PressError
+    from pgfpress.notebook import preview
+    from pgfpress.script.inputs import bundle, depends
+    from pgfpress.script.panels import panels, size
+    from pgfpress.script.publish import interval, table, value
+    from pgfpress.script.template import template
+
+__all__ = [
+    "Bundle",
+    "PressError",
+    "bundle",
+    "depends",
+    "interval",
+    "panels",
+    "preview",
+    "settings",
+    "size",
+    "table",
+    "template",
+    "value",
+]
+_HOMES = {
+    "data.bundle": ("Bundle",),
+    "data.settings": ("settings",),
+    "errors": ("PressError",),
+    "notebook": ("preview",),
+    "script.inputs": ("bundle", "depends"),
+    "script.panels": ("panels", "size"),
+    "script.publish": ("interval", "table", "value"),
+    "script.template": ("template",),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        for home, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"pgfpress.{home}"), name)
+        raise AttributeError(f"module 'pgfpress' has no attribute '{name}'")
+
+    def __dir__() -> list[str]:
+        return __all__

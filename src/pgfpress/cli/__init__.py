@@ -1,0 +1,85 @@
+"""The command line. Each command is a module with `add_arguments(parser)` and `run(args)`.
+
+Only the chosen command is imported, which keeps a build with nothing to do quick.
+"""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from pgfpress.cli import console
+from pgfpress.errors import PressError, did_you_mean
+
+COMMANDS = {
+    "build": "build the figures that are stale, and say why (the default)",
+    "status": "list what is stale and why",
+    "watch": "rebuild the figures and the paper on every save",
+    "check": "find what a journal would object to in the typeset figures",
+    "proof": "write proofs of the figures into build/proofs/",
+    "overleaf": "sync with Overleaf: link, status, pull, push, sync",
+    "export": "write data, journal, arxiv or overleaf files for submission",
+    "init": "start a new paper, or adopt an existing one",
+    "doctor": "diagnose the set-up",
+    "clean": "remove what was generated",
+}
+EXIT_CODES = (
+    "exit codes: 0 success; 1 an error, a stale figure or a failed check; "
+    "2 wrong usage; 130 interrupted"
+)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    if words[:1] in (["-h"], ["--help"], ["help"]):
+        console.say(_overview())
+        return 0
+    if words[:1] == ["--version"]:
+        from importlib.metadata import version
+
+        console.say(f"pgfpress {version('pgfpress')}")
+        return 0
+    name = words.pop(0) if words and words[0] in COMMANDS else "build"
+    command = import_module(f"pgfpress.cli.{name}")
+    parser = Parser(prog=f"pgfpress {name}", description=command.__doc__)
+    command.add_arguments(parser)
+    try:
+        return int(command.run(parser.parse_args(words)))
+    except PressError as error:
+        if error.file and Path(error.file).is_relative_to(Path.cwd()):
+            error.file = Path(error.file).relative_to(Path.cwd()).as_posix()
+        console.error(error)
+    except BrokenPipeError:
+        pass
+    except OSError as error:
+        remedy = "Check the path, its permissions and the free disk space."
+        console.error(PressError(error.strerror or str(error), remedy, file=error.filename))
+    except KeyboardInterrupt:
+        console.say("interrupted")
+        return 130
+    return 1
+
+
+class Parser(argparse.ArgumentParser):
+    """A parser that lists the exit codes, and suggests the nearest choice for a mistyped one."""
+
+    def format_help(self) -> str:
+        return f"{super().format_help()}\n{EXIT_CODES}\n"
+
+    def _check_value(self, action: argparse.Action, value: object) -> None:
+        if action.choices is not None and value not in action.choices:
+            choices = [str(choice) for choice in action.choices]
+            hint = did_you_mean(str(value), choices)
+            self.error(f"'{value}' is unknown. {hint}Choose from {', '.join(choices)}.")
+
+
+def _overview() -> str:
+    lines = "\n".join(f"  {name:<9} {summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: pgfpress [COMMAND] [ARGUMENTS]\n\n"
+        "Figures in the manuscript's own fonts, at its own widths.\n\n"
+        f"{lines}\n\n`pgfpress COMMAND --help` says more.\n{EXIT_CODES}"
+    )

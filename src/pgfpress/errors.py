@@ -1,0 +1,40 @@
+"""The one shape of error that users see."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
+
+
+class PressError(Exception):
+    """Bad input: which figure, which file and line, what is wrong and what to do."""
+
+    def __init__(
+        self,
+        cause: str,
+        remedy: str = "",
+        *,
+        file: str | PathLike[str] | None = None,
+        line: int | None = None,
+        figure: str | None = None,
+    ) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+        self.file = None if file is None else str(file)
+        self.line = line
+        self.figure = figure
+
+    def __str__(self) -> str:
+        place = f"{self.file}:{self.line}" if self.file and self.line else self.file
+        head = ": ".join(part for part in (self.figure, place, self.cause) if part)
+        return f"{head}\n  {self.remedy}" if self.remedy else head
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """Return "Did you mean 'x'? " for the nearest choice, or "" if none is near."""
+    import difflib
+
+    folded = {choice.lower(): choice for choice in choices}
+    near = difflib.get_close_matches(word.lower(), folded, n=1)
+    return f"Did you mean '{folded[near[0]]}'? " if near else ""

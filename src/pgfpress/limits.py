@@ -1,0 +1,11 @@
+"""Limits, set well above real use, beyond which input is refused at once."""
+
+SCRIPT_SECONDS = 600.0  # the default of `timeout` in pgfpress.toml
+TEX_PASS_SECONDS = 300.0  # Overleaf's paid plan reportedly allows 240
+LABEL_SECONDS = 20.0
+LABEL_CHARACTERS = 5_000
+LABEL_NESTING = 40  # TeX has 255 group levels, and a maths group uses several
+IMAGE_PIXELS = 100_000_000  # an A4 page at 1000 ppi
+FIGURE_INCHES = 200.0  # TeX's largest dimension is 226 in
+SETTINGS_BYTES = 5_000_000
+SETTINGS_NESTING = 32

@@ -1,0 +1,42 @@
+"""Which TeX engine a document asks for. System rc files do not count, and none is ever run."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from pgfpress.decoding import decode
+
+ENGINES = ("pdflatex", "lualatex", "xelatex")
+_PDF_MODES = {"1": "pdflatex", "4": "lualatex", "5": "xelatex"}
+
+
+def rc_file(folder: Path) -> Path | None:
+    """The rc file that latexmk reads in `folder`: .latexmkrc hides latexmkrc."""
+    return next((p for n in (".latexmkrc", "latexmkrc") if (p := folder / n).is_file()), None)
+
+
+def detect_engine(root: Path, main: Path, *, is_paper: bool) -> str:
+    """The root's rc file speaks for the paper; another document's own choice comes first."""
+    own = [_from_rc(main.parent), _from_magic_line(main)]
+    order = [_from_rc(root), *own] if is_paper else [*own, _from_rc(root)]
+    return next((engine for engine in order if engine), "pdflatex")
+
+
+def _from_rc(folder: Path) -> str | None:
+    path = rc_file(folder)
+    if path is None:
+        return None
+    text = re.sub(r"(?m)(^|[\s;])#.*", r"\1", decode(path.read_bytes()))
+    modes = re.findall(r"\$pdf_mode\s*=\s*['\"]?(\d)", text)
+    engine = _PDF_MODES.get(modes[-1]) if modes else None
+    # An old idiom keeps $pdf_mode = 1 and swaps the program.
+    swapped = re.findall(r"\$pdflatex\s*=\s*(?:q+.|['\"])\s*\S*?(lualatex|xelatex)", text)
+    return str(swapped[-1]) if swapped and engine in (None, "pdflatex") else engine
+
+
+def _from_magic_line(main: Path) -> str | None:
+    with open(main, "rb") as stream:
+        head = decode(stream.read(4096))
+    line = re.search(r"(?im)^\s*%\s*!\s*TeX\s+(?:TS-)?program\s*=\s*(\w+)", head)
+    return line[1].lower() if line and line[1].lower() in ENGINES else None

@@ -1,0 +1,165 @@
+"""Find a project's root and read pgfpress.toml."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pgfpress import limits
+from pgfpress.decoding import read_small, read_toml
+from pgfpress.errors import PressError, did_you_mean
+from pgfpress.files import shown
+from pgfpress.project.engine import ENGINES, detect_engine
+from pgfpress.project.model import Document, Project
+
+CONFIG = "pgfpress.toml"
+FORMAT = 1
+FONTS = ("caption", "body", "serif", "sans", "mono")
+_DOCUMENT_KEYS = ("main", "figs", "engine", "font")
+_PROJECT_KEYS = (
+    *_DOCUMENT_KEYS,
+    *("format", "scripts", "templates", "results", "build", "journal", "commands"),
+    *("portable", "timeout", "documents", "journals", "waive"),
+)
+_KINDS = {str: "text in quotes", bool: "true or false", dict: "a [table]", float: "a number"}
+
+
+def find_project(start: Path | None = None) -> Project:
+    """Load the project that holds `start` (by default, the working folder)."""
+    start = (start or Path.cwd()).resolve()
+    for folder in (start, *start.parents):
+        if (folder / CONFIG).is_file() or (folder / "tex" / "main.tex").is_file():
+            return load_project(folder)
+    raise PressError(
+        f"no {CONFIG} or tex/main.tex here or in any folder above",
+        "Change to the paper's folder, or run `pgfpress init` to start or adopt one.",
+        file=start,
+    )
+
+
+def load_project(root: Path) -> Project:
+    root = root.resolve()
+    table = _Table(root, read_toml(root / CONFIG) if (root / CONFIG).is_file() else {})
+    if table.get("format", FORMAT, float) > FORMAT:
+        raise table.error("format", "is newer than this pgfpress", "Upgrade pgfpress.")
+    table.allow(_PROJECT_KEYS)
+    timeout = table.get("timeout", limits.SCRIPT_SECONDS, float)
+    if not 0 < timeout < 10**6:
+        raise table.error("timeout", "is out of range", "Give seconds, such as 600.")
+    journals, waive = table.child("journals"), table.child("waive")
+    return Project(
+        root=root,
+        documents=_documents(table),
+        script_sources=_script_sources(table),
+        templates=table.path("templates", "templates"),
+        results=table.path("results", "results"),
+        build=table.path("build", "build"),
+        journal=table.get("journal", "pnas", str).strip().lower(),
+        journals={name.lower(): journals.get(name, {}, dict) for name in journals.values},
+        waivers={name: waive.texts(name, ()) for name in waive.values},
+        commands=tuple(name.lstrip("\\") for name in table.texts("commands", ())),
+        portable=table.get("portable", False, bool),
+        timeout=timeout,
+    )
+
+
+def _script_sources(table: _Table) -> tuple[Path, ...]:
+    sources = tuple(table.resolve(name) for name in table.texts("scripts", ("figsrc",)))
+    for source in sources:
+        if "scripts" in table.values and not source.exists():
+            cause = f"names {shown(source, table.root)}, which does not exist"
+            raise table.error("scripts", cause, "Correct the path, or remove it.")
+    return sources
+
+
+def _documents(table: _Table) -> tuple[Document, ...]:
+    documents = [_document("main", table, table)]
+    others = table.child("documents")
+    for name in others.values:
+        entry = others.child(name)
+        entry.allow(_DOCUMENT_KEYS)
+        if name == "main" or not re.fullmatch(r"[\w-]+", name):
+            raise others.error(name, "is no name for a document", "Use a word, not 'main'.")
+        if "main" not in entry.values:
+            raise others.error(name, "names no file", f'Add main = "{name}/main.tex".')
+        document = _document(name, entry, table)
+        if any(document.figs == other.figs for other in documents):
+            cause = "shares its figs folder with another document"
+            raise others.error(name, cause, "Move it to a folder of its own, or set its `figs`.")
+        documents.append(document)
+    return tuple(documents)
+
+
+def _document(name: str, table: _Table, top: _Table) -> Document:
+    main = table.path("main", "tex/main.tex")
+    if not main.is_file():
+        cause = f"names {shown(main, table.root)}, which does not exist"
+        raise table.error("main", cause, "Set it to the file that holds \\documentclass.")
+    figs = table.path("figs", str(main.parent / "figs"))
+    if main.parent not in figs.parents:
+        cause = "is not a folder below the main file's"
+        raise table.error("figs", cause, "The document's folder has to compile alone.")
+    engine = table.choice("engine", ENGINES) or top.choice("engine", ENGINES)
+    return Document(
+        name=name,
+        main=main,
+        figs=figs,
+        engine=engine or detect_engine(table.root, main, is_paper=table is top),
+        font=table.choice("font", FONTS) or top.choice("font", FONTS) or "caption",
+    )
+
+
+@dataclass(frozen=True)
+class _Table:
+    """One table of pgfpress.toml, with typed access and errors that name the line."""
+
+    root: Path
+    values: Mapping[str, Any]
+    prefix: str = ""
+
+    def error(self, key: str, cause: str, remedy: str) -> PressError:
+        path = self.root / CONFIG
+        text = read_small(path) if path.is_file() else ""
+        start = max(text.find(f"[{self.prefix[:-1]}]"), 0) if self.prefix else 0
+        found = re.compile(rf"(?m)^[ \t]*(\[[\w.]*?)?\"?{re.escape(key)}\b").search(text, start)
+        line = text.count("\n", 0, found.start()) + 1 if found else None
+        return PressError(f"`{self.prefix}{key}` {cause}", remedy, file=CONFIG, line=line)
+
+    def allow(self, keys: tuple[str, ...]) -> None:
+        for key in self.values:
+            if key not in keys:
+                known = f"{did_you_mean(key, keys)}The keys are {', '.join(keys)}."
+                raise self.error(key, "is not a setting", known)
+
+    def get(self, key: str, default: Any, kind: type) -> Any:
+        value = self.values.get(key, default)
+        if type(value) is not kind and not (kind is float and type(value) is int):
+            raise self.error(key, f"cannot be {value!r}", f"Give {_KINDS[kind]}.")
+        return value
+
+    def child(self, key: str) -> _Table:
+        return _Table(self.root, self.get(key, {}, dict), f"{self.prefix}{key}.")
+
+    def texts(self, key: str, default: tuple[str, ...]) -> tuple[str, ...]:
+        value = self.values.get(key, default)
+        items = value if isinstance(value, list | tuple) else [value]
+        if not all(isinstance(item, str) for item in items):
+            raise self.error(key, f"cannot be {value!r}", 'Give a list such as ["a", "b"].')
+        return tuple(item.strip() for item in items)
+
+    def choice(self, key: str, choices: tuple[str, ...]) -> str:
+        value: str = self.get(key, "", str).strip().lower()
+        if value and value not in choices:
+            remedy = f"{did_you_mean(value, choices)}Choose from {', '.join(choices)}."
+            raise self.error(key, f"cannot be '{value}'", remedy)
+        return value
+
+    def path(self, key: str, default: str) -> Path:
+        return self.resolve(self.get(key, default, str))
+
+    def resolve(self, name: str) -> Path:
+        return Path(os.path.normpath(self.root / name.strip().replace("\\", "/")))

@@ -1,0 +1,1 @@
+"""Running TeX and its companions, and reading what they say."""

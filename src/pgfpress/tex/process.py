@@ -1,0 +1,111 @@
+"""The one place where TeX, latexmk and their companions are started."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import signal
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pgfpress import limits
+from pgfpress.errors import PressError
+
+# Each program's Debian package and TeX Live package.
+PACKAGES = {
+    "pdflatex": ("texlive-latex-recommended texlive-pictures", "latex-bin"),
+    "lualatex": ("texlive-luatex", "latex-bin luaotfload"),
+    "xelatex": ("texlive-xetex", "xetex"),
+    "latexmk": ("latexmk", "latexmk"),
+    "bibtex": ("texlive-binaries", "bibtex"),
+    "biber": ("biber", "biber"),
+    "kpsewhich": ("texlive-binaries", "kpathsea"),
+}
+# TeX folds its messages at 79 columns unless told otherwise.
+_UNFOLDED = {"max_print_line": "1000000", "error_line": "254", "half_error_line": "200"}
+
+
+@dataclass(frozen=True)
+class Finished:
+    code: int
+    output: str
+
+
+def require(program: str) -> str:
+    """The program's path, or an error that says how to install it."""
+    path = shutil.which(program)
+    if path is None:
+        apt, tlmgr = PACKAGES.get(program, (program, program))
+        raise PressError(
+            f"{program} is not installed, or not on PATH",
+            f"Install it with `sudo apt install {apt}` or `tlmgr install {tlmgr}`.",
+        )
+    return path
+
+
+def start(
+    command: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    interactive: bool = False,
+) -> subprocess.Popen[bytes]:
+    """Start a program in a process group of its own, with its output on a pipe."""
+    return subprocess.Popen(
+        [require(command[0]), *command[1:]],
+        cwd=cwd,
+        env={**os.environ, **_UNFOLDED, **(env or {})},
+        stdin=subprocess.PIPE if interactive else subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    )
+
+
+def kill(pid: int) -> None:
+    """End a process that leads its own group, and whatever it started."""
+    with contextlib.suppress(OSError):
+        if hasattr(os, "killpg"):
+            os.killpg(pid, signal.SIGKILL)
+        else:
+            os.kill(pid, signal.SIGTERM)
+
+
+@contextlib.contextmanager
+def ending(process: subprocess.Popen[bytes]) -> Iterator[subprocess.Popen[bytes]]:
+    """Leave neither the process nor its pipes behind."""
+    try:
+        yield process
+    finally:
+        if process.poll() is None:
+            kill(process.pid)
+        with contextlib.suppress(OSError):
+            process.__exit__(None, None, None)
+
+
+def run(
+    command: Sequence[str],
+    *,
+    cwd: Path,
+    env: Mapping[str, str] | None = None,
+    timeout: float = limits.TEX_PASS_SECONDS,
+) -> Finished:
+    """Run a program to its end. Failure is the caller's to judge; a hang is an error."""
+    with ending(start(command, cwd=cwd, env=env)) as process:
+        try:
+            output, _ = process.communicate(timeout=timeout)
+        except subprocess.TimeoutExpired:
+            raise PressError(
+                f"{command[0]} did not finish in {timeout:g} s",
+                "Look for a macro that calls itself.",
+            ) from None
+    return Finished(process.returncode, output.decode(errors="replace"))
+
+
+def locate(name: str) -> Path | None:
+    """Where the TeX installation keeps a file such as "pgf.sty"."""
+    found = run(["kpsewhich", name], cwd=Path.cwd())
+    return Path(found.output.strip().splitlines()[-1]) if found.code == 0 else None
