@@ -1,0 +1,1 @@
+"""Tables and settings, read as people save them."""

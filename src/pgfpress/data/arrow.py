@@ -1,0 +1,116 @@
+"""Parquet files, partitioned Parquet folders and Feather files.
+
+pyarrow gets Python file objects, since dependency tracking cannot see the files that it opens.
+"""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import IO
+from urllib.parse import unquote
+
+import numpy as np
+import pyarrow as pa
+
+from pgfpress.data.source import BATCH_ROWS, Batch, choose
+from pgfpress.errors import PressError
+
+_Read = Callable[[list[str]], Iterable[pa.RecordBatch]]
+_BUFFER_BYTES = 1 << 20
+_NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+
+
+def read_parquet(path: Path, wanted: Sequence[str]) -> Iterator[Batch]:
+    import pyarrow.parquet as pq
+
+    for part in _parts(path) if path.is_dir() else [path]:
+        with _opened(part, "Parquet") as stream:
+            file = pq.ParquetFile(stream, buffer_size=_BUFFER_BYTES, pre_buffer=False)
+
+            def read(names: list[str], file: pq.ParquetFile = file) -> Iterator[pa.RecordBatch]:
+                yield from file.iter_batches(BATCH_ROWS, columns=names, use_threads=False)
+
+            for batch in _batches(part, file.schema_arrow, read, wanted, _partition(path, part)):
+                wanted = wanted or list(batch.columns)
+                yield batch
+
+
+def read_feather(path: Path, wanted: Sequence[str]) -> Iterator[Batch]:
+    with _opened(path, "Feather") as stream:
+        schema = pa.ipc.open_file(stream).schema
+
+        def read(names: list[str]) -> Iterator[pa.RecordBatch]:
+            fields = sorted(schema.get_field_index(name) for name in names)
+            options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+            file = pa.ipc.open_file(stream, options=options)
+            return (file.get_batch(i) for i in range(file.num_record_batches))
+
+        yield from _batches(path, schema, read, wanted, {})
+
+
+@contextlib.contextmanager
+def _opened(path: Path, kind: str) -> Iterator[IO[bytes]]:
+    with open(path, "rb") as stream:
+        try:
+            yield stream
+        except (pa.ArrowException, OSError, ValueError) as error:
+            stream.seek(0)
+            if stream.read(64).startswith(b"version https://git-lfs"):
+                cause, remedy = "is a Git LFS pointer, not the data", "Run `git lfs pull`."
+            else:
+                cause = f"is not a whole {kind} file: {str(error).strip().splitlines()[0]}"
+                remedy = "Copy or save it again; a file of another kind needs its own suffix."
+            raise PressError(cause, remedy, file=path) from error
+
+
+def _parts(folder: Path) -> list[Path]:
+    """The data files, without the _SUCCESS, _metadata and .crc files that Spark and Dask add."""
+    parts = []
+    for entry in sorted(folder.iterdir()):
+        if entry.name.startswith(".") or (entry.name.startswith("_") and "=" not in entry.name):
+            continue
+        if entry.is_dir():
+            parts += _parts(entry)
+        elif entry.suffix.lower() in ("", ".parquet", ".parq", ".pq"):
+            parts.append(entry)
+    return parts
+
+
+def _partition(folder: Path, part: Path) -> dict[str, str | None]:
+    """The columns that a path such as g=0.1/part-0.parquet stands for."""
+    pairs = (name.split("=", 1) for name in part.relative_to(folder).parts[:-1] if "=" in name)
+    return {unquote(k): None if v == _NO_PARTITION else unquote(v) for k, v in pairs}
+
+
+def _ranges(schema: pa.Schema) -> dict[str, tuple[int, int]]:
+    """pandas saves an evenly spaced index as a start and a step, with no column."""
+    indexes = (schema.pandas_metadata or {}).get("index_columns", [])
+    named = (index for index in indexes if isinstance(index, dict) and index["name"])
+    return {str(index["name"]): (index["start"], index["step"]) for index in named}
+
+
+def _batches(
+    path: Path,
+    schema: pa.Schema,
+    read: _Read,
+    wanted: Sequence[str],
+    constants: Mapping[str, str | None],
+) -> Iterator[Batch]:
+    stored, ranges = schema.names, _ranges(schema)
+    header = [*stored, *(name for name in (*constants, *ranges) if name not in stored)]
+    chosen = {name: header[i] for name, i in choose(header, wanted, path).items()}
+    done = 0
+    for batch in read([name for name in chosen.values() if name in stored] or stored[:1]):
+        rows = np.arange(done, done + batch.num_rows)
+        columns = {}
+        for name, own in chosen.items():
+            if own in stored:
+                columns[name] = batch.column(own)
+            elif own in constants:
+                columns[name] = pa.repeat(pa.scalar(constants[own], pa.string()), len(rows))
+            else:
+                columns[name] = pa.array(ranges[own][0] + ranges[own][1] * rows)
+        yield Batch(path, rows + 1, columns)
+        done += batch.num_rows

@@ -1,0 +1,141 @@
+"""Turn a stored column into plain numbers or plain text, the same from every format."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pgfpress.data import numbers
+from pgfpress.errors import PressError
+
+Values = NDArray[Any]
+_EXACT = 2**53  # a float64 holds every whole number up to this
+_TRUTH = {"true": "1", "false": "0"}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    cells: pa.Array  # as `simplify` returns them
+    decimal_comma: bool
+    error: Callable[[int, str, str], PressError]  # names the file and row of a cell
+
+
+def simplify(cells: pa.Array) -> pa.Array:
+    """Reduce Arrow's many types to int64, float64, bool and string."""
+    kind = cells.type
+    if pa.types.is_dictionary(kind):
+        return simplify(cells.dictionary_decode())
+    if pa.types.is_boolean(kind) or pa.types.is_float64(kind):
+        return cells
+    if pa.types.is_integer(kind) and (pc.max(cells).as_py() or 0) < 2**63:
+        return cells.cast(pa.int64())
+    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        # By way of its shortest spelling, a float32 0.1 stays 0.1, as it would in a CSV file.
+        return cells.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_nested(kind) or pa.types.is_temporal(kind) or kind.num_buffers < 3:
+        return pa.array([None if v is None else spell(v) for v in cells.to_pylist()], pa.string())
+    return cells.cast(pa.string())
+
+
+def spell(value: object) -> str:
+    """A typed value as text: 1.0 is "1", and a date has no time of day unless it needs one."""
+    if isinstance(value, float):
+        return "" if value != value else repr(value + 0.0).removesuffix(".0")
+    return str(value) if isinstance(value, str) else str(value).removesuffix(" 00:00:00")
+
+
+def as_numbers(column: Column) -> Values:
+    """int64 if every value is whole, else float64. Formats disagree on which 2.0 is."""
+    cells = _parse(column) if pa.types.is_string(column.cells.type) else column.cells
+    if pa.types.is_boolean(cells.type):
+        cells = cells.cast(pa.int64())
+    values: Values = cells.to_numpy(zero_copy_only=False)
+    if values.dtype.kind == "f" and np.all((values == np.rint(values)) & (abs(values) <= _EXACT)):
+        return values.astype(np.int64)
+    return values
+
+
+def _parse(column: Column) -> pa.Array:
+    cells = pc.utf8_trim_whitespace(column.cells)
+    cells = pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
+    if column.decimal_comma and pc.any(pc.match_substring(cells, ".")).as_py():
+        return _cast(_respell(column, cells))
+    try:
+        return _cast(pc.replace_substring(cells, ",", ".") if column.decimal_comma else cells)
+    except pa.ArrowInvalid:
+        return _cast(_respell(column, cells))
+
+
+def _cast(cells: pa.Array) -> pa.Array:
+    """Arrow rounds correctly, so floats come back from text bit for bit."""
+    whole = pc.all(pc.match_substring_regex(cells, r"^-?\d{1,18}$")).as_py()
+    return cells.cast(pa.int64() if whole else pa.float64())
+
+
+def _respell(column: Column, cells: pa.Array) -> pa.Array:
+    """Rewrite each distinct cell as Arrow spells numbers, or name the first that is none."""
+    coded = cells.dictionary_encode()
+    distinct: list[str] = coded.dictionary.to_pylist()
+    present = [cell for cell in distinct if numbers.plain(cell) not in numbers.MISSING]
+    if all(cell.lower() in _TRUTH for cell in present):
+        spelled = {cell: _TRUTH[cell.lower()] for cell in present}
+    else:
+        habits, spelled = numbers.habits(present), {}
+        for cell in present:
+            found = numbers.settle(cell, habits, column.decimal_comma)
+            if len(found) != 1:
+                raise _not_a_number(column, pc.index(cells, cell).as_py(), cell, found)
+            spelled[cell] = found[0]
+    return pa.array([spelled.get(cell) for cell in distinct], pa.string()).take(coded.indices)
+
+
+def _not_a_number(column: Column, index: int, cell: str, found: list[str]) -> PressError:
+    holds = f"`{column.name}` holds {cell[:60]!r}"
+    if found:
+        remedy = "Save the table without thousands separators, and with decimal points."
+        return column.error(index, f"{holds}, which could be {found[0]} or {found[1]}", remedy)
+    remedy = "Write a plain number there, or leave the cell empty if the value is missing."
+    return column.error(index, f"{holds}, which is not a number", remedy)
+
+
+def as_text(column: Column) -> Values:
+    """Stripped strings, with NaN for an empty cell."""
+    coded = column.cells.dictionary_encode(null_encoding="encode")
+    labels = [
+        "" if value is None else unicodedata.normalize("NFC", spell(value)).strip()
+        for value in coded.dictionary.to_pylist()
+    ]
+    labels = _as_typed(labels, column.decimal_comma)
+    values: Values = np.array([label or np.nan for label in labels], dtype=object)
+    return values[coded.indices.to_numpy()]
+
+
+def _as_typed(labels: list[str], decimal_comma: bool) -> list[str]:
+    """Undo what saving as text does to a column of numbers or truth values."""
+    present = {label for label in labels if numbers.plain(label) not in numbers.MISSING}
+    mark = "[.,]" if decimal_comma else r"\."
+    if present and all(re.fullmatch(rf"-?\d+({mark}\d+)?(e[+-]\d+)?", p) for p in present):
+        points = (label.replace(",", ".") if label in present else "" for label in labels)
+        return [re.sub(r"\.0+$", "", label) for label in points]
+    if present and present <= {"TRUE", "FALSE"}:
+        return [label.title() if label in present else "" for label in labels]
+    return labels
+
+
+def infer(column: Column) -> Values:
+    """Numbers if every cell is one, else text. A number with two readings is still an error."""
+    if pa.types.is_string(column.cells.type):
+        for cell in column.cells.unique().drop_null().to_pylist():
+            text = numbers.plain(cell)
+            if not (text in numbers.MISSING or text in _TRUTH or any(numbers.readings(cell))):
+                return as_text(column)
+    return as_numbers(column)

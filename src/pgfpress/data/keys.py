@@ -1,0 +1,53 @@
+"""Find a dotted key in a run's settings."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from pgfpress.errors import PressError, did_you_mean
+
+
+def look_up(values: Mapping[Any, Any], key: str, path: Path) -> Any:
+    """The value of `key`, at the top level or under one key; None if it is absent or null."""
+    found = list(_descend(values, key, ""))
+    for name, section in values.items():
+        found += _descend(section, key, f"{name}.")
+    for name, value in found[1:]:
+        if value != found[0][1]:
+            raise PressError(
+                f"`{key}` is ambiguous: `{found[0][0]}` is {found[0][1]!r:.60} "
+                f"but `{name}` is {value!r:.60}",
+                "Remove one, or make them agree.",
+                file=path,
+            )
+    return found[0][1] if found else None
+
+
+def _descend(node: object, key: str, prefix: str) -> Iterator[tuple[str, Any]]:
+    """Yield full names and values. A flattened key such as "truth.K" counts as nested."""
+    if not isinstance(node, Mapping):
+        return
+    for raw, value in node.items():
+        name = str(raw).strip()
+        if name == key and value is not None:
+            yield prefix + name, value
+        elif key.startswith(f"{name}."):
+            yield from _descend(value, key[len(name) + 1 :], f"{prefix}{name}.")
+
+
+def missing_key(values: Mapping[Any, Any], key: str, path: Path) -> PressError:
+    names = list(_names(values))
+    names += [name.partition(".")[2] for name in names]
+    if key in names:
+        return PressError(f"`{key}` has no value", "Give it one.", file=path)
+    remedy = f"{did_you_mean(key, names)}Add it at the top level, or under one key."
+    return PressError(f"has no setting `{key}`", remedy, file=path)
+
+
+def _names(node: object) -> Iterator[str]:
+    if isinstance(node, Mapping):
+        for name, value in node.items():
+            yield str(name)
+            yield from (f"{name}.{below}" for below in _names(value))

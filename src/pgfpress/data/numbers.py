@@ -1,0 +1,68 @@
+"""Numbers as people spell them: 1234.5, 1234,5, 1.234,5, 1 234.5, −3."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "-nan", "<na>", "null", "none", "-", "—"))
+_WORDS = {"inf": "inf", "+inf": "inf", "-inf": "-inf", "infinity": "inf", "-infinity": "-inf"}
+_SIGNS = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_NUMBER = r"[+-]?(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*)"
+_NUMBER += r"(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
+_WITH_POINT = re.compile(_NUMBER.format(mark=".", group=","), re.ASCII)
+_WITH_COMMA = re.compile(_NUMBER.format(mark=",", group="."), re.ASCII)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the cells that have only one reading show about the others."""
+
+    decimal_point: bool  # 0.5
+    decimal_comma: bool  # 0,5
+    point_groups: bool  # 1.234,5 or 1.234.567
+    comma_groups: bool  # 1,234.5 or 1,234,567
+
+
+def plain(cell: str) -> str:
+    return cell.translate(_SIGNS).strip().lower()
+
+
+def readings(cell: str) -> tuple[str | None, str | None]:
+    """A cell as Python spells it, read with a decimal point and with a decimal comma."""
+    text = plain(cell)
+    if text in _WORDS:
+        return _WORDS[text], _WORDS[text]
+    point = re.sub("[, ']", "", text) if _WITH_POINT.fullmatch(text) else None
+    comma = re.sub("[. ']", "", text).replace(",", ".") if _WITH_COMMA.fullmatch(text) else None
+    return point, comma
+
+
+def habits(cells: Iterable[str]) -> Habits:
+    points, commas = [], []
+    for cell in cells:
+        point, comma = readings(cell)
+        if point and not comma:
+            points.append(cell)
+        elif comma and not point:
+            commas.append(cell)
+    return Habits(
+        decimal_point=bool(points),
+        decimal_comma=bool(commas),
+        point_groups=any("." in cell for cell in commas),
+        comma_groups=any("," in cell for cell in points),
+    )
+
+
+def settle(cell: str, column: Habits, decimal_comma: bool) -> list[str]:
+    """The readings of a cell that its column and file leave open: none, one or two."""
+    point, comma = readings(cell)
+    if not point or not comma or point == comma:
+        return [one] if (one := point or comma) else []
+    commas = column.decimal_comma or (decimal_comma and not column.decimal_point)
+    if "," in cell:
+        as_point, as_comma = column.comma_groups, commas and not column.decimal_point
+    else:
+        as_point, as_comma = not commas, column.point_groups
+    return [point, comma] if as_point == as_comma else [point if as_point else comma]

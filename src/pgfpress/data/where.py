@@ -1,0 +1,78 @@
+"""Select rows by their values, a batch at a time."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pgfpress.data.columns import Column, Values, as_numbers, as_text, spell
+from pgfpress.data.source import Batch, listing
+from pgfpress.errors import PressError
+
+_TOLERANCE = 1e-12  # relative: 0.1 + 0.2 is 0.3, and so are a spreadsheet's 15 digits of it
+_ZERO = 1e-15  # what a sum such as 0.1 + 0.2 - 0.3 leaves
+_SHOWN = 12
+
+
+class Filter:
+    """Keeps the rows that match, and remembers enough of the rest to explain itself."""
+
+    def __init__(self, where: Mapping[str, object]) -> None:
+        self._wanted = {name: _choices(value) for name, value in where.items()}
+        self._seen: dict[str, set[object]] = {name: set() for name in where}
+        self.unknown: Counter[str] = Counter()  # rows left out only because a value is missing
+
+    def is_numeric(self, name: str) -> bool:
+        return all(isinstance(value, Real) for value in self._wanted[name])
+
+    def apply(self, batch: Batch) -> Batch:
+        if not self._wanted:
+            return batch
+        keep, maybe = np.ones((2, len(batch.rows)), dtype=bool)
+        gaps = {}
+        for name in self._wanted:
+            matches, gaps[name] = self._match(batch, name)
+            keep &= matches
+            maybe &= matches | gaps[name]
+        for name, missing in gaps.items():
+            self.unknown[name] += int((missing & maybe).sum())
+        columns = {name: cells.filter(keep) for name, cells in batch.columns.items()}
+        return Batch(batch.file, batch.rows[keep], columns, batch.decimal_comma)
+
+    def _match(self, batch: Batch, name: str) -> tuple[Values, Values]:
+        column = Column(name, batch.columns[name], batch.decimal_comma, batch.error)
+        numeric = self.is_numeric(name)
+        codes, distinct = pd.factorize(as_numbers(column) if numeric else as_text(column))
+        if len(self._seen[name]) <= _SHOWN:
+            self._seen[name].update(distinct[: _SHOWN + 1].tolist())
+        hits = np.zeros(len(distinct) + 1, dtype=bool)  # a missing value has the code -1
+        for value in self._wanted[name]:
+            hits[:-1] |= _near(distinct, value) if numeric else distinct == spell(value).strip()
+        return hits[codes], codes < 0
+
+    def nothing_matches(self, path: Path) -> PressError:
+        asked, occur = [], []
+        for name, wanted in self._wanted.items():
+            asked.append(f"{name} = {' or '.join(map(repr, wanted)) or 'one of []'}")
+            seen = sorted(self._seen[name], key=float if self.is_numeric(name) else str)  # type: ignore[arg-type]
+            occur.append(f"`{name}` takes {listing([spell(v) for v in seen], _SHOWN)}.")
+        remedy = f"{' '.join(occur)} Add such rows, or change the script's `where`."
+        return PressError(f"has no row with {' and '.join(asked)}", remedy, file=path)
+
+
+def _choices(value: object) -> list[object]:
+    several = isinstance(value, Iterable) and not isinstance(value, str)
+    values = list(value) if several and isinstance(value, Iterable) else [value]
+    return [item.item() if isinstance(item, np.generic) else item for item in values]
+
+
+def _near(values: Values, wanted: object) -> Values:
+    if isinstance(wanted, Integral) and values.dtype.kind == "i":
+        return np.asarray(values == wanted)
+    target = np.asarray(wanted, dtype=float)
+    return np.isclose(values, target, rtol=_TOLERANCE, atol=0 if wanted else _ZERO)
