@@ -1,6 +1,6 @@
 """E4: how much of the rare tail a child inherits from a mean or a union of its parents."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -20,7 +20,7 @@ class Config:
     tail_items: int = 500
     kept_share: float = 0.25
     child_sample: int = 2000
-    truth: Truth = Truth()
+    truth: Truth = field(default_factory=Truth)
 
 
 def run(config: Config, track: Track) -> pd.DataFrame:

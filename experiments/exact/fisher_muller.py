@@ -1,6 +1,6 @@
 """E8: the Fisher-Muller effect on additive loci."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import numpy as np
@@ -22,7 +22,7 @@ class Config:
     replicates: int = 200
     parents: tuple[int, ...] = (1, 2, 3, 5, 8, 12)
     rho: tuple[float, ...] = (0.0, 0.5, 1.0)
-    society: Society = Society()
+    society: Society = field(default_factory=Society)
 
 
 def run(config: Config, track: Track) -> pd.DataFrame:

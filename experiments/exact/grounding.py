@@ -1,6 +1,6 @@
 """E2: Wright-Fisher drift with immigration from the source distribution."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -21,8 +21,8 @@ class Config:
     replicates: int = 100
     generations: int = 1200
     record_every: int = 40
-    dynamics: Dynamics = Dynamics()
-    truth: Truth = Truth()
+    dynamics: Dynamics = field(default_factory=Dynamics)
+    truth: Truth = field(default_factory=Truth)
 
 
 def heterozygosity(p: Floats) -> Floats:

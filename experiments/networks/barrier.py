@@ -1,6 +1,6 @@
 """speciation_real: how much of the merge barrier between two MLPs survives alignment."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import pandas as pd
@@ -13,7 +13,7 @@ from experiments.networks.pairs import CLASSES, STAND_IN, Training, measure
 class Config:
     seed: int = 16
     replicates: int = 5
-    training: Training = Training()
+    training: Training = field(default_factory=Training)
 
 
 def run(config: Config, track: Track) -> pd.DataFrame:

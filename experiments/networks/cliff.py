@@ -1,6 +1,6 @@
 """speciation_real_cliff: the barrier as ever more of one parent's classes are relabelled."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import product
 
 import pandas as pd
@@ -14,7 +14,7 @@ class Config:
     seed: int = 16
     replicates: int = 5
     relabelled_classes: tuple[int, ...] = (0, 2, 4, 6, 8, 10)
-    training: Training = Training()
+    training: Training = field(default_factory=Training)
 
 
 def run(config: Config, track: Track) -> pd.DataFrame:
