@@ -1,0 +1,140 @@
+"""Marks and axes that several figures share. Summaries come from `_stats.summarise`."""
+
+import warnings
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from _style import BLACK, DOTTED, GREY, Look
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import to_rgb
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
+
+import pgfpress
+
+BAND_OPACITY = 0.18
+# An axis for a share or an accuracy, with room for a marker at 1.
+UNIT_RANGE = (0.0, 1.02)
+
+_CAPPED: dict[str, Any] = {"fmt": "none", "capsize": 1.6, "capthick": 0.6, "elinewidth": 0.6}
+
+
+def line_style(look: Look) -> dict[str, Any]:
+    """A look as keywords for `plot`. A darker rim keeps pale markers visible in print."""
+    red, green, blue = to_rgb(look.colour)
+    return {
+        "label": look.label,
+        "color": look.colour,
+        "linestyle": (0, look.dash) if look.dash else "-",
+        "marker": look.marker,
+        "markeredgecolor": (0.7 * red, 0.7 * green, 0.7 * blue),
+    }
+
+
+def line(ax: Axes, summary: pd.DataFrame, look: Look, **style: Any) -> None:
+    """The means, joined. A marker on the edge of the panel is drawn whole."""
+    if summary.empty:
+        warnings.warn(f"no values for '{look.label}', so it is not drawn", stacklevel=2)
+        return
+    ax.plot(summary.index, summary["mean"], clip_on=False, zorder=3, **line_style(look) | style)
+
+
+def line_with_bars(ax: Axes, summary: pd.DataFrame, look: Look, **style: Any) -> None:
+    """Mean ± CI, as capped bars."""
+    line(ax, summary, look, **style)
+    _error_bars(ax, summary.index.to_numpy(), summary, look.colour)
+
+
+def line_with_band(ax: Axes, summary: pd.DataFrame, look: Look, spread: str) -> None:
+    """The means in a band of ± the summary's `ci` or `se`."""
+    line(ax, summary, look)
+    if summary[spread].notna().any():
+        low, high = summary["mean"] - summary[spread], summary["mean"] + summary[spread]
+        ax.fill_between(summary.index, low, high, color=look.colour, alpha=BAND_OPACITY, lw=0)
+
+
+def expect_categories(
+    values: "pd.Series[str]", known: Collection[str], run: pgfpress.Bundle
+) -> None:
+    """Warn of a column's categories that the figure has no place for; refuse if that is all."""
+    found = set(values.dropna())
+    others = ", ".join(f"'{name}'" for name in sorted(found - set(known)))
+    drawn = f"The figure draws {', '.join(known)}."
+    if found.isdisjoint(known):
+        cause = f"the column `{values.name}` holds only {others or 'missing values'}"
+        raise pgfpress.PressError(cause, drawn, file=run.path)
+    if others:
+        warnings.warn(f"{run.path.name}: {values.name} {others} is left out. {drawn}", stacklevel=2)
+
+
+def level(ax: Axes, y: float, label: str = "", colour: str = GREY) -> None:
+    """A dotted horizontal reference line."""
+    ax.axhline(y, color=colour, linestyle=(0, DOTTED), linewidth=0.9, label=label, zorder=1.5)
+
+
+def grouped_bars(
+    ax: Axes,
+    groups: Mapping[str, str],
+    series: Mapping[Look, pd.DataFrame],
+    *,
+    error_bars: bool = False,
+) -> None:
+    """A bar per series in each group; `groups` maps a summary's index to its label."""
+    width = 0.72 / len(series)
+    for number, (look, summary) in enumerate(series.items()):
+        x = np.arange(len(groups)) + (number - (len(series) - 1) / 2) * width
+        bars = summary.reindex(list(groups))
+        known = bars["mean"].notna().to_numpy()
+        for name in bars.index[~known]:
+            warnings.warn(f"no '{look.label}' value for '{name}', so a gap is left", stacklevel=2)
+        if known.any():
+            fill: dict[str, Any] = {"color": look.colour, "hatch": look.hatch, "linewidth": 0}
+            ax.bar(x[known], bars["mean"][known], width, label=look.label, ec="white", **fill)
+        if error_bars:
+            _error_bars(ax, x, bars, BLACK)
+    categories(ax, groups.values())
+    low, high = ax.get_ylim()
+    if low < 0 < high:
+        ax.axhline(0, color=BLACK, linewidth=0.4)
+
+
+def categories(ax: Axes, labels: Collection[str]) -> None:
+    """Name the positions 0, 1, 2… of the x axis."""
+    ax.set_xticks(range(len(labels)), labels)
+    ax.set_xlim(-0.55, len(labels) - 0.45)
+    ax.tick_params(axis="x", length=0, pad=3.5)
+
+
+def fixed_range(ax: Axes, low: float, high: float) -> None:
+    """Set the y range, widened only if the data would be cut off."""
+    bottom, top = ax.dataLim.intervaly
+    margin = 0.02 * (high - low)
+    ax.set_ylim(low if bottom >= low else bottom - margin, high if top <= high else top + margin)
+
+
+def whole_ticks(axis: Axis, values: "pd.Series[float]") -> None:
+    """Keep ticks off the fractions if the values are counts."""
+    if (values.dropna() % 1 == 0).all():
+        steps = [1, 2, 5, 10]
+        axis.set_major_locator(MaxNLocator("auto", steps=steps, integer=True, min_n_ticks=1))
+
+
+def log_x(ax: Axes) -> None:
+    """A logarithmic x axis labelled in plain decimals, however few decades the data span."""
+    ax.set_xscale("log")
+    low, high = ax.get_xlim()
+    if high / low < 6:
+        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+    elif high / low < 300:
+        ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    if low > 1e-4 and high < 1e6:
+        ax.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+    ax.xaxis.set_minor_formatter(NullFormatter())
+
+
+def _error_bars(ax: Axes, x: Any, summary: pd.DataFrame, colour: str) -> None:
+    known = summary["ci"].notna().to_numpy()
+    if known.any():
+        ax.errorbar(x[known], summary["mean"][known], summary["ci"][known], c=colour, **_CAPPED)

@@ -1,0 +1,96 @@
+"""The house style: one palette, the look of a series, and type sizes at print size."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+
+import pgfpress
+
+BLACK = "#000000"
+GREY = "#7f7f7f"
+BLUE = "#1f77b4"
+STEEL = "#2c7fb8"
+PALE_BLUE = "#9ecae1"
+RED = "#d62728"
+PALE_RED = "#fc9272"
+GREEN = "#2ca02c"
+LEAF = "#41ab5d"
+PALE_GREEN = "#a1d99b"
+ORANGE = "#ff7f0e"
+PURPLE = "#9467bd"
+
+# Lengths of ink and gap, in line widths.
+Dash = tuple[float, ...]
+SOLID: Dash = ()
+DASHED: Dash = (4, 2)
+SHORT_DASHED: Dash = (2, 1.2)
+DOTTED: Dash = (1, 1.8)
+DASH_DOT: Dash = (5, 1.5, 1, 1.5)
+
+MARKERS = "os^DvPX<>p"
+
+# PNAS scales Helvetica by 0.95, so 7 pt here measures 6.6 in the PDF, against a floor of 6.
+RC: dict[Any, Any] = {
+    "font.size": 7,
+    "axes.labelsize": 8,
+    "xtick.labelsize": 7,
+    "ytick.labelsize": 7,
+    "legend.fontsize": 7,
+    "legend.title_fontsize": 7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.linewidth": 0.6,
+    "axes.labelpad": 3,
+    "axes.formatter.useoffset": False,
+    "xtick.major.size": 2.5,
+    "ytick.major.size": 2.5,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "xtick.major.pad": 2.5,
+    "ytick.major.pad": 2,
+    "xtick.minor.size": 1.5,
+    "xtick.minor.width": 0.4,
+    "lines.linewidth": 1,
+    "lines.markersize": 3.2,
+    "lines.markeredgewidth": 0.5,
+    "hatch.linewidth": 0.6,
+    "legend.frameon": False,
+    "legend.borderpad": 0,
+    "legend.labelspacing": 0.3,
+    "legend.handlelength": 2.4,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.2,
+}
+
+
+@dataclass(frozen=True)
+class Look:
+    """A series' label and appearance. Within a panel, colour is never the only difference."""
+
+    label: str
+    colour: str
+    marker: str = ""
+    dash: Dash = SOLID
+    hatch: str = ""
+
+
+def ramp(labels: list[str], start: float, stop: float) -> list[Look]:
+    """A look for each level of an ordered factor, along viridis, each with its own marker."""
+    colours = mpl.colormaps["viridis"](np.linspace(start, stop, len(labels)))
+    dashes = (SOLID, SHORT_DASHED, DASH_DOT)
+    looks = []
+    for index, (label, colour) in enumerate(zip(labels, colours, strict=True)):
+        lap, step = divmod(index, len(MARKERS))
+        looks.append(Look(label, to_hex(colour), MARKERS[step], dashes[lap % len(dashes)]))
+    return looks
+
+
+def panels(rows: int, columns: int, height_mm: float, **grid: Any) -> tuple[Figure, list[Axes]]:
+    """Lettered panels in the house style, as wide as the figure's slot."""
+    mpl.rcParams.update(RC)
+    return pgfpress.panels(rows, columns, height=f"{height_mm:.1f}mm", **grid)

@@ -1,0 +1,98 @@
+"""Fig. 5: recombination on rugged landscapes."""
+
+import warnings
+
+import _captions
+import _draw
+import _layout
+import _style
+import pandas as pd
+from _stats import split, summarise
+from _style import BLUE, DOTTED, GREEN, GREY, RED, Look
+from matplotlib.axes import Axes
+
+import pgfpress
+
+DESCRIPTION = (
+    "A: offspring less best parent against recombination rate. B: capability against ruggedness. "
+    "C, D: best fitness and diversity against mate-pool breadth. A line per ruggedness or method."
+)
+METHODS = {
+    "directed_sex": Look("screened recombination (directed)", RED, "o"),
+    "best_parent": Look("best single parent", GREY, "^"),
+    "random_sex": Look("blind recombination", BLUE, "s"),
+}
+
+
+def by_ruggedness(rows: pd.DataFrame, stop: float) -> dict[Look, pd.DataFrame]:
+    groups = split(rows, "K")
+    looks = _style.ramp([f"$K$={k:g}" for k in groups], 0, stop)
+    return dict(zip(looks, groups.values(), strict=True))
+
+
+def outbreeding(ax: Axes, run: pgfpress.Bundle) -> None:
+    summaries = []
+    table = run.table("K", "rate", "mean_offspring", "best_parent")
+    for look, rows in by_ruggedness(table, 0.85).items():
+        summary = summarise(rows, "rate", "mean_offspring")
+        summary["mean"] -= rows["best_parent"].mean()
+        _draw.line(ax, summary, look)
+        summaries.append(summary)
+    _draw.level(ax, 0)
+    ax.set(xlabel="recombination rate", ylabel="mean offspring − best parent")
+    _captions.publish_count("fig5a.replicates", summaries)
+
+
+def screening(ax: Axes, run: pgfpress.Bundle) -> None:
+    rows = run.table("K", "global_opt", *METHODS)
+    _draw.line(ax, summarise(rows, "K", "global_opt"), Look("global optimum", GREEN, "d", DOTTED))
+    summaries = [summarise(rows, "K", column) for column in METHODS]
+    for summary, look in zip(summaries, METHODS.values(), strict=True):
+        _draw.line_with_bars(ax, summary, look)
+    _draw.whole_ticks(ax.xaxis, rows["K"])
+    ax.set(xlabel="landscape ruggedness $K$", ylabel="offspring capability")
+    _captions.publish_count("fig5b.replicates", summaries)
+
+
+def last_generation(run: pgfpress.Bundle) -> pd.DataFrame:
+    rows = run.table("K", "breadth", "generation", "best_fitness", "global_opt", "diversity")
+    last = rows["generation"].max()
+    rows = rows[rows["generation"] == last]
+    shown: pd.DataFrame = rows[rows["breadth"] > 0]
+    if shown.empty:
+        cause = f"no row of generation {last:g} has a breadth above zero"
+        raise pgfpress.PressError(cause, "A log axis needs positive values.", file=run.path)
+    if hidden := (rows["breadth"] <= 0).sum():
+        cause = f"{run.path.name}: {hidden} rows with a breadth of 0 or less are off the log axis"
+        warnings.warn(cause, stacklevel=1)
+    pgfpress.value("fig5cd.generation", last, ",g")
+    return shown.assign(relative_fitness=shown["best_fitness"] / shown["global_opt"])
+
+
+def mate_pool(ax: Axes, final: pd.DataFrame, column: str, label: str) -> list[pd.DataFrame]:
+    summaries = []
+    for look, rows in by_ruggedness(final, 1).items():
+        summaries.append(summarise(rows, "breadth", column))
+        _draw.line_with_bars(ax, summaries[-1], look)
+    _draw.log_x(ax)
+    ax.set(xlabel="mate-pool breadth (monogamous → panmictic)", ylabel=label)
+    return summaries
+
+
+def main() -> None:
+    crosses, broods, ring = map(pgfpress.bundle, ("E9", "E10", "E14"))
+    fig, (a, b, c, d) = _style.panels(2, 2, 116)
+    outbreeding(a, crosses)
+    screening(b, broods)
+    final = last_generation(ring)
+    fitness = mate_pool(c, final, "relative_fitness", "best fitness / optimum")
+    diversity = mate_pool(d, final, "diversity", "population diversity")
+    _captions.publish_count("fig5cd.replicates", fitness + diversity)
+    keys = [_layout.Key(ax, "ruggedness", columns=2) for ax in (a, c, d)]
+    _layout.arrange(fig, [*keys, _layout.Key(b)])
+    _captions.publish_stand_ins("fig5", crosses, broods, ring)
+    fig.savefig("fig5.pgf", metadata={"Description": DESCRIPTION})
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,135 @@
+"""Fig. 7: speciation in the exact model, in trained networks and in language models."""
+
+import _captions
+import _draw
+import _layout
+import _style
+import pandas as pd
+from _layout import Key
+from _stats import split, summarise
+from _style import BLACK, DASHED, PALE_BLUE, PALE_GREEN, RED, STEEL, Look
+from matplotlib.axes import Axes
+
+import pgfpress
+
+DESCRIPTION = (
+    "A, B: hybrid fitness and inviability against divergence. C, D: the error barrier between "
+    "merged networks. E, F: accuracy of two language models and their merge, against "
+    "conflicting training and against its length."
+)
+CONDITIONS = {
+    "shared": "same task,\nshared\nstart",
+    "independent": "same task,\ndifferent\nstart",
+    "conflict": "conflicting\ntasks",
+}
+BARRIERS = {
+    "barrier_naive": Look("before alignment", PALE_BLUE),
+    "residual_scale": Look("after alignment (residual)", RED),
+}
+# Keyed by model and metric.
+CONFLICT = {
+    ("parent_a", "ambig_asc"): Look("parent A, own convention", PALE_BLUE, "^", DASHED),
+    ("parent_b", "ambig_desc"): Look("parent B, own convention", PALE_GREEN, "s", DASHED),
+    ("merge_soup", "coherence"): Look("merge, best convention", RED, "o"),
+}
+DURATION = {
+    ("parent_a", "strings"): Look("parent A, own task", PALE_BLUE, "^", DASHED),
+    ("parent_b", "arith"): Look("parent B, own task", PALE_GREEN, "s", DASHED),
+    ("merge_soup", "mean_private"): Look("merged model", RED, "o"),
+}
+
+
+def by_density(rows: pd.DataFrame, column: str, prefix: str) -> dict[Look, pd.DataFrame]:
+    groups = split(rows, "rho")
+    looks = _style.ramp([f"{prefix}{rho:g}" for rho in groups], 0.15, 0.85)
+    summaries = [summarise(group, "divergence", column) for group in groups.values()]
+    return dict(zip(looks, summaries, strict=True))
+
+
+def hybrids(fitness: Axes, inviable: Axes, run: pgfpress.Bundle) -> list[Key]:
+    rows = run.table("rho", "divergence", "parent_fitness", "offspring_fitness", "isolation")
+    parents = summarise(rows, "divergence", "parent_fitness")
+    _draw.line(fitness, parents, Look("parents", BLACK, ".", DASHED))
+    offspring = by_density(rows, "offspring_fitness", "hybrid, density ")
+    for look, summary in offspring.items():
+        _draw.line_with_band(fitness, summary, look, "se")
+    _draw.level(fitness, 0)
+
+    isolation = by_density(rows, "isolation", "")
+    for look, summary in isolation.items():
+        _draw.line(inviable, summary, look)
+    _draw.fixed_range(inviable, -0.02, 1.02)
+
+    for ax, label in ((fitness, "fitness"), (inviable, "P(hybrid inviable)")):
+        _draw.whole_ticks(ax.xaxis, rows["divergence"])
+        ax.set(xlabel="parental divergence (substitutions)", ylabel=label)
+    _captions.publish_count("fig7ab.replicates", [*offspring.values(), *isolation.values()])
+    return [Key(fitness), Key(inviable, "incompatibility density", room=inviable.get_ylim())]
+
+
+def barriers(ax: Axes, run: pgfpress.Bundle) -> Key:
+    rows = run.table(*BARRIERS, text=["condition"])
+    _draw.expect_categories(rows["condition"], CONDITIONS, run)
+    rows = rows[rows["condition"].isin(CONDITIONS)]
+    present = {name: label for name, label in CONDITIONS.items() if name in set(rows["condition"])}
+    series = {look: summarise(rows, "condition", column) for column, look in BARRIERS.items()}
+    _draw.grouped_bars(ax, present, series)
+    ax.set_ylabel("merge error barrier")
+    _captions.publish_count("fig7c.replicates", series.values())
+    return Key(ax)
+
+
+def cliff(ax: Axes, run: pgfpress.Bundle) -> Key:
+    rows = run.table("conflict_frac", "residual_scale", "acc_merge_scale")
+    barrier = summarise(rows, "conflict_frac", "residual_scale")
+    _draw.line(ax, barrier, Look("residual barrier", RED, "o"))
+    ax.set_xlabel("fraction of classes in conflict")
+    ax.set_ylabel("residual barrier", color=RED)
+
+    right = ax.twinx()
+    accuracy = summarise(rows, "conflict_frac", "acc_merge_scale")
+    _draw.line(right, accuracy, Look("merged-model accuracy", STEEL, "s"))
+    right.set_ylabel("merged accuracy", color=STEEL)
+    right.tick_params(axis="y", colors=STEEL)
+    right.spines[["left", "bottom"]].set_visible(False)
+    right.spines["right"].set(visible=True, color=STEEL)
+    _captions.publish_count("fig7d.replicates", [barrier, accuracy])
+    return Key(ax, twin=right, room=_draw.UNIT_RANGE)
+
+
+def accuracies(
+    ax: Axes, run: pgfpress.Bundle, mode: str, series: dict[tuple[str, str], Look]
+) -> list[pd.DataFrame]:
+    rows = run.table("x", "accuracy", text=["model", "metric"], where={"mode": mode})
+    summaries = []
+    for (model, metric), look in series.items():
+        chosen = rows[(rows["model"] == model) & (rows["metric"] == metric)]
+        summaries.append(summarise(chosen, "x", "accuracy"))
+        _draw.line(ax, summaries[-1], look)
+    if mode == "duration":
+        _draw.whole_ticks(ax.xaxis, rows["x"])
+    return summaries
+
+
+def language_models(shared: Axes, private: Axes, run: pgfpress.Bundle) -> list[Key]:
+    conflict = accuracies(shared, run, "conflict", CONFLICT)
+    shared.set(xlabel="fraction of training in conflict", ylabel="accuracy, shared prompts")
+    duration = accuracies(private, run, "duration", DURATION)
+    private.set(xlabel="specialist training (epochs)", ylabel="accuracy")
+    _draw.fixed_range(private, *_draw.UNIT_RANGE)
+    _captions.publish_count("fig7ef.replicates", conflict + duration)
+    return [Key(ax, room=_draw.UNIT_RANGE) for ax in (shared, private)]
+
+
+def main() -> None:
+    names = ("E12", "speciation_real", "speciation_real_cliff", "llm_speciation")
+    exact, pairs, sweep, language = map(pgfpress.bundle, names)
+    fig, (a, b, c, d, e, f) = _style.panels(2, 3, 108)
+    keys = [*hybrids(a, b, exact), barriers(c, pairs), cliff(d, sweep)]
+    _layout.arrange(fig, keys + language_models(e, f, language))
+    _captions.publish_stand_ins("fig7", exact, pairs, sweep, language)
+    fig.savefig("fig7.pgf", metadata={"Description": DESCRIPTION})
+
+
+if __name__ == "__main__":
+    main()
