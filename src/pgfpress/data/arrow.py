@@ -14,7 +14,7 @@ from urllib.parse import unquote
 import numpy as np
 import pyarrow as pa
 
-from pgfpress.data.source import BATCH_ROWS, Batch, choose
+from pgfpress.data.source import BATCH_ROWS, Batch, choose, refuse_other_kinds
 from pgfpress.errors import PressError
 
 _Read = Callable[[list[str]], Iterable[pa.RecordBatch]]
@@ -52,16 +52,13 @@ def read_feather(path: Path, wanted: Sequence[str]) -> Iterator[Batch]:
 
 @contextlib.contextmanager
 def _opened(path: Path, kind: str) -> Iterator[IO[bytes]]:
+    refuse_other_kinds(path, kind)
     with open(path, "rb") as stream:
         try:
             yield stream
         except (pa.ArrowException, OSError, ValueError) as error:
-            stream.seek(0)
-            if stream.read(64).startswith(b"version https://git-lfs"):
-                cause, remedy = "is a Git LFS pointer, not the data", "Run `git lfs pull`."
-            else:
-                cause = f"is not a whole {kind} file: {str(error).strip().splitlines()[0]}"
-                remedy = "Copy or save it again; a file of another kind needs its own suffix."
+            cause = f"is not a whole {kind} file: {' '.join(str(error).split()):.160}"
+            remedy = "Copy or save it again. A file of another kind needs its own suffix."
             raise PressError(cause, remedy, file=path) from error
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pgfpress.data import locate
-from pgfpress.data.keys import look_up, missing_key
+from pgfpress.data.keys import look_up, missing_key, warn_of_near_miss
 from pgfpress.data.settings import settings
 from pgfpress.errors import PressError
 
@@ -51,6 +51,8 @@ class Bundle:
         if path and (found := look_up(values, key, path)) is not None:
             return found
         if default is not _REQUIRED:
+            if path:
+                warn_of_near_miss(values, key, path)
             return default
         if path is None:
             cause = f"has no settings file to give `{key}`"

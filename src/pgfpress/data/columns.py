@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pgfpress.data import numbers
+from pgfpress.data.source import fold
 from pgfpress.errors import PressError
 
 Values = NDArray[Any]
@@ -115,8 +116,9 @@ def as_text(column: Column) -> Values:
         for value in coded.dictionary.to_pylist()
     ]
     labels = _as_typed(labels, column.decimal_comma)
-    values: Values = np.array([label or np.nan for label in labels], dtype=object)
-    return values[coded.indices.to_numpy()]
+    distinct = np.array([label or np.nan for label in labels], dtype=object)
+    values: Values = distinct[coded.indices.to_numpy()]
+    return values
 
 
 def _as_typed(labels: list[str], decimal_comma: bool) -> list[str]:
@@ -131,11 +133,20 @@ def _as_typed(labels: list[str], decimal_comma: bool) -> list[str]:
     return labels
 
 
+def likeness(label: str) -> str:
+    """What is left of a label without the slips of typing it: "Base." is like "base"."""
+    visible = re.sub(r"\x1b\[[\d;]*m|[\0\u200b-\u200f\ufeff]", "", label)
+    return fold(unicodedata.normalize("NFKC", visible)).rstrip(".")
+
+
 def infer(column: Column) -> Values:
-    """Numbers if every cell is one, else text. A number with two readings is still an error."""
+    """Truth values or numbers if every cell is one, else text."""
+    is_truth = pa.types.is_boolean(column.cells.type)
     if pa.types.is_string(column.cells.type):
-        for cell in column.cells.unique().drop_null().to_pylist():
-            text = numbers.plain(cell)
-            if not (text in numbers.MISSING or text in _TRUTH or any(numbers.readings(cell))):
-                return as_text(column)
-    return as_numbers(column)
+        distinct = column.cells.unique().drop_null().to_pylist()
+        present = set(map(numbers.plain, distinct)) - numbers.MISSING
+        is_truth = present <= _TRUTH.keys()
+        if not is_truth and not all(any(numbers.readings(cell)) for cell in present):
+            return as_text(column)
+    values = as_numbers(column)
+    return values.astype(bool) if is_truth and values.dtype.kind == "i" else values

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pgfpress.data.notice import warn
 from pgfpress.errors import PressError, did_you_mean
+
+_MOST_NAMES = 5_000  # to search for a near one
 
 
 def look_up(values: Mapping[Any, Any], key: str, path: Path) -> Any:
@@ -37,13 +41,25 @@ def _descend(node: object, key: str, prefix: str) -> Iterator[tuple[str, Any]]:
             yield from _descend(value, key[len(name) + 1 :], f"{prefix}{name}.")
 
 
+def warn_of_near_miss(values: Mapping[Any, Any], key: str, path: Path) -> None:
+    """`N` and `n` may well be two settings, so neither stands in; but a default hides a slip."""
+    for name in _askable(values):
+        if name != key and name.lower().replace("-", "_") == key.lower().replace("-", "_"):
+            warn(path, f"has `{name}` but no `{key}`, so the default is used")
+            return
+
+
 def missing_key(values: Mapping[Any, Any], key: str, path: Path) -> PressError:
-    names = list(_names(values))
-    names += [name.partition(".")[2] for name in names]
+    names = _askable(values)
     if key in names:
         return PressError(f"`{key}` has no value", "Give it one.", file=path)
     remedy = f"{did_you_mean(key, names)}Add it at the top level, or under one key."
     return PressError(f"has no setting `{key}`", remedy, file=path)
+
+
+def _askable(values: Mapping[Any, Any]) -> list[str]:
+    names = list(islice(_names(values), _MOST_NAMES))
+    return names + [name.partition(".")[2] for name in names]
 
 
 def _names(node: object) -> Iterator[str]:

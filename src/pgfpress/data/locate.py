@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from pgfpress.data.notice import warn
 from pgfpress.errors import PressError, did_you_mean
 
 _TABLES = (".parquet", ".feather", ".csv", ".tsv", ".xlsx")
@@ -16,9 +17,11 @@ _LEFTOVERS = (".", "~$")  # macOS's ._ twins, and the locks of LibreOffice and E
 
 
 def table_file(folder: Path) -> Path:
-    if (parquet := folder / "results.parquet").exists():
-        return parquet
-    named = [path for suffix in _TABLES[1:] if (path := folder / f"results{suffix}").exists()]
+    named = [path for suffix in _TABLES if (path := folder / f"results{suffix}").exists()]
+    if named and named[0].suffix == ".parquet":
+        for other in named[1:]:  # it may be the newer data, dropped in beside the old
+            warn(other, "is not read, since results.parquet comes first; keep only one of them")
+        return named[0]
     found = named or _any_tables(folder)
     if not found:
         raise PressError(

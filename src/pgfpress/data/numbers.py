@@ -9,6 +9,7 @@ from dataclasses import dataclass
 MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "-nan", "<na>", "null", "none", "-", "—"))
 _WORDS = {"inf": "inf", "+inf": "inf", "-inf": "-inf", "infinity": "inf", "-infinity": "-inf"}
 _SIGNS = str.maketrans({"−": "-", "–": "-", "\xa0": " ", "\u202f": " ", "\u2009": " ", "’": "'"})
+_SIGNS |= {code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}  # full-width ASCII
 _NUMBER = r"[+-]?(?=[{mark}]?\d)(?:\d*|[1-9]\d{{0,2}}([{group} '])\d{{3}}(?:\1\d{{3}})*)"
 _NUMBER += r"(?:[{mark}]\d*)?(?:e[+-]?\d+)?"
 _WITH_POINT = re.compile(_NUMBER.format(mark=".", group=","), re.ASCII)

@@ -16,6 +16,14 @@ from pgfpress.errors import PressError, did_you_mean
 
 BATCH_ROWS = 32_768
 _UNNAMED = re.compile(r"|Unnamed: \d+(\.\d+)?|__index_level_\d+__")
+_SIGNATURES = {
+    b"PAR1\x15": ("Parquet", "is a Parquet file", "Rename it to end in .parquet."),
+    b"ARROW1\0": ("Feather", "is a Feather file", "Rename it to end in .feather."),
+    b"PK\3\4": ("Excel", "is a workbook or a zip file", "Rename it to end in .xlsx, or unzip it."),
+    b"\xd0\xcf\x11\xe0": ("", "is an old or locked workbook", "Save it as .xlsx, no password."),
+    b"\x1f\x8b": ("", "is compressed with gzip", "Unpack it."),
+    b"version https://git-lfs": ("", "is a Git LFS pointer, not the data", "Run `git lfs pull`."),
+}
 _INVISIBLE = re.compile("[\ufeff\u200b-\u200f\u2060]")
 
 
@@ -30,6 +38,15 @@ class Batch:
 
     def error(self, index: int, cause: str, remedy: str) -> PressError:
         return PressError(f"row {self.rows[index]}: {cause}", remedy, file=self.file)
+
+
+def refuse_other_kinds(path: Path, kind: str) -> None:
+    """Say what a file is, if its first bytes contradict its suffix."""
+    with open(path, "rb") as stream:
+        head = stream.read(32)
+    for signature, (found, cause, remedy) in _SIGNATURES.items():
+        if head.startswith(signature) and found != kind:
+            raise PressError(cause, remedy, file=path)
 
 
 def tidy(name: str) -> str:

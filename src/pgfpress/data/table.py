@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,16 +10,22 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from pgfpress.data import arrow
-from pgfpress.data.columns import Column, Values, as_numbers, as_text, infer, simplify
-from pgfpress.data.source import Batch
+from pgfpress.data.arrow import read_feather, read_parquet
+from pgfpress.data.columns import Column, Values, as_numbers, as_text, infer, likeness, simplify
+from pgfpress.data.delimited import read_delimited
+from pgfpress.data.excel import read_excel
+from pgfpress.data.notice import warn
+from pgfpress.data.source import Batch, choose
 from pgfpress.data.where import Filter
 from pgfpress.errors import PressError
-from pgfpress.files import shown
 
+_MOST_LABELS = 1_000  # a column with more holds ids or prose, not the names of groups
 _READERS = {
-    ".parquet": arrow.read_parquet,
-    ".feather": arrow.read_feather,
+    ".parquet": read_parquet,
+    ".feather": read_feather,
+    ".csv": read_delimited,
+    ".tsv": read_delimited,
+    ".xlsx": read_excel,
 }
 
 
@@ -31,14 +36,17 @@ def read_table(
     kinds = _kinds(numeric, text)
     for name in where:
         kinds.setdefault(name, as_numbers if rows.is_numeric(name) else as_text)
-    batches = [rows.apply(batch) for batch in _batches(path, list(kinds)) if len(batch.rows)]
+    wanted = list(kinds) if numeric or text else []
+    batches = [rows.apply(batch) for batch in _batches(path, wanted, list(where))]
     if not batches:
         raise PressError("has no rows", "Save the run's results into it again.", file=path)
     batches = [batch for batch in batches if len(batch.rows)]
     if not batches:
         raise rows.nothing_matches(path)
     columns = {name: kinds.get(name, infer)(_join(name, batches)) for name in batches[0].columns}
-    _warn(path, columns, rows.unknown)
+    notes = [note for name, values in columns.items() for note in _notes(name, values)]
+    if notes := [*notes, *rows.notes()]:
+        warn(path, "; ".join(notes))
     return pd.DataFrame(columns)
 
 
@@ -51,14 +59,23 @@ def _kinds(numeric: Sequence[str], text: Sequence[str]) -> dict[str, Callable[[C
     return dict.fromkeys(numeric, as_numbers) | dict.fromkeys(text, as_text)
 
 
-def _batches(path: Path, wanted: Sequence[str]) -> Iterator[Batch]:
+def _batches(path: Path, wanted: Sequence[str], filtered: Sequence[str]) -> Iterator[Batch]:
     try:
         for batch in _READERS[path.suffix.lower()](path, wanted):
-            yield replace(batch, columns={n: simplify(c) for n, c in batch.columns.items()})
+            names = list(batch.columns)
+            if filtered and not wanted:  # every column, but those in `where` as they are asked
+                for name, place in choose(names, filtered, path).items():
+                    names[place] = name
+            if len(batch.rows):
+                cells = map(simplify, batch.columns.values())
+                yield replace(batch, columns=dict(zip(names, cells, strict=True)))
     except OSError as error:
         remedy = "Check its permissions, and close any program that has it open."
         file = error.filename or path
         raise PressError(f"cannot be read: {error.strerror}", remedy, file=file) from error
+    except pa.ArrowException as error:
+        remedy = "Save the columns that the figure uses as numbers or as UTF-8 text."
+        raise PressError(f"has a column that cannot be used: {error}", remedy, file=path) from error
 
 
 def _join(name: str, batches: Sequence[Batch]) -> Column:
@@ -75,14 +92,15 @@ def _join(name: str, batches: Sequence[Batch]) -> Column:
     return Column(name, pa.concat_arrays(parts), batches[0].decimal_comma, error)
 
 
-def _warn(path: Path, columns: Mapping[str, Values], unknown: Mapping[str, int]) -> None:
-    notes = []
-    for name, values in columns.items():
-        if missing := int(pd.isna(values).sum()):
-            notes.append(f"`{name}` is missing in {missing} of {len(values)} rows")
-        if values.dtype.kind == "f" and (infinite := int(np.isinf(values).sum())):
-            notes.append(f"`{name}` is infinite in {infinite} of {len(values)} rows")
-        if left_out := unknown.get(name):
-            notes.append(f"`{name}` is missing in {left_out} of the rows that `where` left out")
-    if notes:
-        warnings.warn(f"{shown(path, Path.cwd())}: {'; '.join(notes)}", stacklevel=4)
+def _notes(name: str, values: Values) -> Iterator[str]:
+    """What would change a figure without showing in it."""
+    if missing := int(pd.isna(values).sum()):
+        yield f"`{name}` is missing in {missing} of {len(values)} rows"
+    if values.dtype.kind == "f" and (infinite := int(np.isinf(values).sum())):
+        yield f"`{name}` is infinite in {infinite} of {len(values)} rows"
+    if values.dtype.kind == "O" and len(labels := pd.factorize(values)[1]) <= _MOST_LABELS:
+        first: dict[str, str] = {}
+        for label in labels:
+            if (twin := first.setdefault(likeness(label), label)) != label and len(label) > 2:
+                yield f"`{name}` holds both {twin!r} and {label!r}, which count as different"
+                return

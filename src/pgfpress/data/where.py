@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pgfpress.data.columns import Column, Values, as_numbers, as_text, spell
+from pgfpress.data.columns import Column, Values, as_numbers, as_text, likeness, spell
 from pgfpress.data.source import Batch, listing
 from pgfpress.errors import PressError
 
@@ -24,11 +25,13 @@ class Filter:
 
     def __init__(self, where: Mapping[str, object]) -> None:
         self._wanted = {name: _choices(value) for name, value in where.items()}
-        self._seen: dict[str, set[object]] = {name: set() for name in where}
-        self.unknown: Counter[str] = Counter()  # rows left out only because a value is missing
+        self._seen: dict[str, set[Any]] = {name: set() for name in where}
+        self._alike: dict[str, set[str]] = {name: set() for name in where}
+        self._unknown: Counter[str] = Counter()  # rows left out only because a value is missing
 
     def is_numeric(self, name: str) -> bool:
-        return all(isinstance(value, Real) for value in self._wanted[name])
+        wanted = self._wanted[name]
+        return bool(wanted) and all(isinstance(value, Real) for value in wanted)
 
     def apply(self, batch: Batch) -> Batch:
         if not self._wanted:
@@ -40,7 +43,7 @@ class Filter:
             keep &= matches
             maybe &= matches | gaps[name]
         for name, missing in gaps.items():
-            self.unknown[name] += int((missing & maybe).sum())
+            self._unknown[name] += int((missing & maybe).sum())
         columns = {name: cells.filter(keep) for name, cells in batch.columns.items()}
         return Batch(batch.file, batch.rows[keep], columns, batch.decimal_comma)
 
@@ -53,21 +56,32 @@ class Filter:
         hits = np.zeros(len(distinct) + 1, dtype=bool)  # a missing value has the code -1
         for value in self._wanted[name]:
             hits[:-1] |= _near(distinct, value) if numeric else distinct == spell(value).strip()
+        if not numeric:
+            likenesses = {likeness(spell(value)) for value in self._wanted[name]}
+            others = distinct[~hits[:-1]]
+            self._alike[name].update(label for label in others if likeness(label) in likenesses)
         return hits[codes], codes < 0
+
+    def notes(self) -> Iterator[str]:
+        """What was left out that the author may have meant to keep."""
+        for name in self._wanted:
+            if count := self._unknown[name]:
+                yield f"`{name}` is missing in {count} of the rows that `where` left out"
+            if alike := sorted(map(repr, self._alike[name])):
+                yield f"`where` left out the rows whose `{name}` is spelled {listing(alike, 3)}"
 
     def nothing_matches(self, path: Path) -> PressError:
         asked, occur = [], []
         for name, wanted in self._wanted.items():
             asked.append(f"{name} = {' or '.join(map(repr, wanted)) or 'one of []'}")
-            seen = sorted(self._seen[name], key=float if self.is_numeric(name) else str)  # type: ignore[arg-type]
+            seen = sorted(self._seen[name])
             occur.append(f"`{name}` takes {listing([spell(v) for v in seen], _SHOWN)}.")
         remedy = f"{' '.join(occur)} Add such rows, or change the script's `where`."
         return PressError(f"has no row with {' and '.join(asked)}", remedy, file=path)
 
 
 def _choices(value: object) -> list[object]:
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    values = list(value) if several and isinstance(value, Iterable) else [value]
+    values = value if isinstance(value, Iterable) and not isinstance(value, str) else [value]
     return [item.item() if isinstance(item, np.generic) else item for item in values]
 
 
@@ -75,4 +89,4 @@ def _near(values: Values, wanted: object) -> Values:
     if isinstance(wanted, Integral) and values.dtype.kind == "i":
         return np.asarray(values == wanted)
     target = np.asarray(wanted, dtype=float)
-    return np.isclose(values, target, rtol=_TOLERANCE, atol=0 if wanted else _ZERO)
+    return np.asarray(np.isclose(values, target, rtol=_TOLERANCE, atol=0 if wanted else _ZERO))

@@ -1,0 +1,91 @@
+"""CSV and TSV files, in any common encoding and with any common separator."""
+
+from __future__ import annotations
+
+import contextlib
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+from pgfpress.data import grid
+from pgfpress.data.grid import Header, Row
+from pgfpress.data.notice import warn
+from pgfpress.data.source import Batch, refuse_other_kinds
+from pgfpress.decoding import open_text
+from pgfpress.errors import PressError
+
+_SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also stands inside numbers
+_CELL_CHARACTERS = 10_000_000  # csv's own limit is too low for, say, a column of transcripts
+
+
+def read_delimited(path: Path, wanted: Sequence[str]) -> Iterator[Batch]:
+    csv.field_size_limit(max(csv.field_size_limit(), _CELL_CHARACTERS))
+    refuse_other_kinds(path, "text")
+    with open_text(path) as stream:
+        lines = list(islice(stream, 4 * grid.SAMPLE_ROWS))
+        layouts = [_layout(path, lines, mark, wanted) for mark in _separators(lines)]
+        if not any(layouts):
+            return
+        _, mark, header, sample = max(filter(None, layouts), key=lambda layout: layout[0])
+        stream.seek(0)
+        rows = _note_short(path, header, _rows(path, stream, mark))
+        yield from grid.batches(path, header, sample, rows, wanted)
+
+
+def _separators(lines: Sequence[str]) -> str:
+    declared = re.fullmatch(r'"?sep=(.)"?\s*', lines[0]) if lines else None  # Excel's own hint
+    return declared[1] if declared else _SEPARATORS
+
+
+def _layout(
+    path: Path, lines: Sequence[str], mark: str, wanted: Sequence[str]
+) -> tuple[tuple[int, bool, int], str, Header, list[Row]] | None:
+    """How well the first lines read with this separator, and what they then say."""
+    sample: list[Row] = []
+    with contextlib.suppress(PressError):  # the lines may end inside quotes
+        sample.extend(islice(_rows(path, lines, mark), grid.SAMPLE_ROWS))
+    if not sample:
+        return None
+    header = grid.find_header(sample, wanted)
+    below = [len(cells) for row, cells in sample if row > header.row]
+    score = (header.matches, len(header.names) > 1, below.count(len(header.names)))
+    return score, mark, header, sample
+
+
+def _rows(path: Path, lines: Iterable[str], mark: str) -> Iterator[Row]:
+    ended = False
+
+    def feed() -> Iterator[str]:
+        nonlocal ended
+        yield from lines
+        ended = True
+
+    reader = csv.reader(feed(), delimiter=mark, skipinitialspace=True)
+    row = 1
+    with contextlib.suppress(csv.Error):  # a cell beyond the limit
+        for cells in reader:
+            if ended:  # only an open quote makes the reader look past the last line
+                break
+            has_text = cells and (cells[0].strip() or any(map(str.strip, cells)))
+            if has_text and not (row == 1 and cells[0].startswith("sep=")):
+                yield row, cells
+            row = reader.line_num + 1
+        else:
+            return
+    cause = f"row {row} opens a quote that is never closed"
+    raise PressError(cause, 'Close it. Inside quotes, a " is written twice.', file=path)
+
+
+def _note_short(path: Path, header: Header, rows: Iterable[Row]) -> Iterator[Row]:
+    """A short row may have lost a cell in its middle, or be where a copy was cut off."""
+    width = max((i for i, name in enumerate(header.names, 1) if name.strip()), default=0)
+    first = count = 0
+    for row in rows:
+        if len(row[1]) < width and row[0] > header.row and not grid.is_comment(row[1]):
+            first, count = first or row[0], count + 1
+        yield row
+    if count:
+        which = f"row {first} has" if count == 1 else f"row {first} and {count - 1} more have"
+        warn(path, f"{which} fewer cells than the header")
