@@ -39,4 +39,5 @@ def _from_magic_line(main: Path) -> str | None:
     with open(main, "rb") as stream:
         head = decode(stream.read(4096))
     line = re.search(r"(?im)^\s*%\s*!\s*TeX\s+(?:TS-)?program\s*=\s*(\w+)", head)
-    return line[1].lower() if line and line[1].lower() in ENGINES else None
+    name = line[1].lower().removesuffix("mk") if line else None  # TeXShop has xelatexmk
+    return name if name in ENGINES else None

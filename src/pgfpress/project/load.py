@@ -68,7 +68,7 @@ def load_project(root: Path) -> Project:
 
 
 def _script_sources(table: _Table) -> tuple[Path, ...]:
-    sources = tuple(table.resolve(name) for name in table.texts("scripts", ("figsrc",)))
+    sources = tuple(table.resolve("scripts", name) for name in table.texts("scripts", ("figsrc",)))
     for source in sources:
         if "scripts" in table.values and not source.exists():
             cause = f"names {shown(source, table.root)}, which does not exist"
@@ -159,7 +159,11 @@ class _Table:
         return value
 
     def path(self, key: str, default: str) -> Path:
-        return self.resolve(self.get(key, default, str))
+        return self.resolve(key, self.get(key, default, str))
 
-    def resolve(self, name: str) -> Path:
-        return Path(os.path.normpath(self.root / name.strip().replace("\\", "/")))
+    def resolve(self, key: str, name: str) -> Path:
+        if re.search(r"[\0-\x1f]", name):  # "data\results" holds a carriage return
+            cause = f"is {name!r}, in which TOML took a backslash for an escape"
+            raise self.error(key, cause, "Write the path with forward slashes.")
+        name = os.path.expanduser(name.strip().replace("\\", "/"))
+        return Path(os.path.normpath(self.root / name))
