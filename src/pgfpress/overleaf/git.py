@@ -1,0 +1,96 @@
+"""The one place where git is started: it never prompts, runs no hook and shows no token."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from pgfpress.errors import PressError
+from pgfpress.tex.process import ending
+
+TOKEN = "OVERLEAF_TOKEN"
+SECONDS = 600.0  # a first fetch of a large project on a slow line
+_SETTINGS = (
+    f"core.hooksPath={os.devnull}",
+    "gc.auto=0",  # merge bases are kept by their ids alone
+    "maintenance.auto=false",
+    "merge.conflictStyle=merge",
+    "init.defaultBranch=main",
+    "log.showSignature=false",
+    "log.showRoot=true",
+    "http.lowSpeedLimit=1",
+    "http.lowSpeedTime=120",
+)
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "SSH_ASKPASS_REQUIRE": "never",
+    "GCM_INTERACTIVE": "never",
+    "LC_ALL": "C",
+}
+# Inside a hook, these point at the user's own repository.
+_FOREIGN = (
+    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
+    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH"),
+)
+# The shell expands the variable in a builtin, so the token is on no command line.
+_HELPER = f"""!f() {{ printf 'username=git\\npassword=%s\\n' "${TOKEN}"; }}; f"""
+
+
+@dataclass(frozen=True)
+class Reply:
+    code: int
+    output: bytes
+    complaint: str
+
+
+def token() -> str:
+    return os.environ.get(TOKEN, "").strip()
+
+
+def credentials(address: str) -> list[str]:
+    """Options that offer the variable's token to this host alone, and to no helper that stores."""
+    if not token() or not address.startswith(("http://", "https://")):
+        return []
+    url = urlsplit(address)
+    site = f"{url.scheme}://{url.netloc.rpartition('@')[2]}"
+    return ["-c", "credential.helper=", "-c", f"credential.{site}.helper={_HELPER}"]
+
+
+def run(
+    arguments: Sequence[str], *, cwd: Path, feed: bytes = b"", env: Mapping[str, str] | None = None
+) -> Reply:
+    """Run git to its end. Failure is the caller's to judge; a hang is an error."""
+    program = shutil.which("git")
+    if program is None:
+        raise PressError(
+            "git is not installed, or not on PATH",
+            "Install it, or upload the zip from `pgfpress export overleaf`.",
+        )
+    inherited = {key: value for key, value in os.environ.items() if key not in _FOREIGN}
+    process = subprocess.Popen(
+        [program, *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments],
+        cwd=cwd,
+        env={**inherited, **_NO_PROMPTS, TOKEN: token(), **(env or {})},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        start_new_session=True,  # with no terminal, ssh cannot prompt either
+    )
+    with ending(process):
+        try:
+            output, errors = process.communicate(feed, timeout=SECONDS)
+        except subprocess.TimeoutExpired:
+            raise PressError(
+                f"git did not finish in {SECONDS:g} s",
+                "Check the connection, then run the command again. Nothing is lost.",
+            ) from None
+    complaint = errors.decode(errors="replace")
+    if token():
+        complaint = complaint.replace(token(), "<token>")
+    return Reply(process.returncode, output, complaint)

@@ -1,0 +1,140 @@
+"""Send generated files, and on request authored ones, as one commit on top of the remote's."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pgfpress.errors import PressError
+from pgfpress.overleaf.authored import Versions
+from pgfpress.overleaf.content import blob_id, printable
+from pgfpress.overleaf.manifest import compare_generated, difference, last_sent
+from pgfpress.overleaf.pull import require_resolved
+from pgfpress.overleaf.refusals import Moved, WrongBranch
+from pgfpress.overleaf.rules import check_limits
+from pgfpress.overleaf.scope import MANIFEST
+from pgfpress.overleaf.session import Session, View
+from pgfpress.overleaf.state import Intent
+from pgfpress.overleaf.trial import trial_compile
+
+ATTEMPTS = 6
+
+
+@dataclass(frozen=True)
+class Options:
+    authored: bool = False  # also send the edits made here to authored files
+    overwrite: bool = False  # replace generated files that were edited on Overleaf
+    compile: bool = True
+    dry_run: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    changes: Mapping[str, bytes | None]  # None deletes
+    edited: tuple[str, ...]  # generated files that someone edited on Overleaf
+    sent: tuple[Versions, ...]  # the authored files among the changes
+    kept: tuple[Versions, ...]  # authored files whose edits stay here
+
+
+def push(session: Session, options: Options) -> None:
+    """The caller has checked that no figure is stale."""
+    for attempt in range(1, ATTEMPTS + 1):
+        view = session.look()
+        plan = plan_push(view, authored=options.authored)
+        _require_no_loss(session, view, plan, options)
+        if not options.dry_run:
+            session.remember(view.bases)
+        if not plan.changes:
+            break
+        after = {n: d for n, d in {**view.remote.files, **plan.changes}.items() if d is not None}
+        check_limits(after, plan.changes.keys() & after.keys(), view.remote.links)
+        # Compiling again would lose every race against a co-author who is typing.
+        if options.compile and attempt == 1:
+            trial_compile(session.project.paper, after, session.say)
+        try:
+            if not options.dry_run:
+                _send(session, view, plan)
+            break
+        except Moved:
+            if attempt == ATTEMPTS:
+                raise
+            session.say("the project changed on Overleaf meanwhile; trying again")
+    heading = "would push to Overleaf:" if options.dry_run else "pushed to Overleaf:"
+    for line in describe(view, plan, heading):
+        session.say(line)
+
+
+def plan_push(view: View, *, authored: bool) -> Plan:
+    generated = compare_generated(view.local, view.remote.files)
+    edits = [file for file in view.differing if file.changed_here]
+    wanted = authored or view.empty
+    sent = [file for file in edits if wanted and file.ours is not None]
+    kept = [file for file in edits if not wanted or file.ours is None]
+    changes = {**generated.changes, **{file.name: file.ours for file in sent}}
+    return Plan(changes, generated.edited, tuple(sent), tuple(kept))
+
+
+def describe(view: View, plan: Plan, heading: str) -> list[str]:
+    lines = [heading, *_listing(view, plan)] if plan.changes else ["nothing to push"]
+    for file in plan.sent:
+        if file.undone:
+            lines.append(f"{file.name} goes back to an older version; Overleaf's history has both")
+    if edited := [file.name for file in plan.kept if file.ours is not None]:
+        lines.append(f"edited here, and sent only with --authored: {', '.join(edited)}")
+    if deleted := [file.name for file in plan.kept if file.ours is None]:
+        lines.append(f"deleted here, and for you to delete on Overleaf: {', '.join(deleted)}")
+    return [printable(line) for line in lines]
+
+
+def show_edits(session: Session, view: View, names: tuple[str, ...]) -> None:
+    """Show what was done to each generated file since it was sent, however it has changed here."""
+    history = session.mirror.history(view.remote.commit) if names and view.remote.commit else {}
+    for name in names:
+        ids = history.get(name, [])[:50]
+        blobs = session.mirror.read(ids)
+        before = last_sent(name, view.remote.files, [blobs[id_] for id_ in ids if id_ in blobs])
+        ours = before or view.local.generated.get(name, b"")
+        session.say(difference(name, ours, view.remote.files[name]))
+
+
+def _require_no_loss(session: Session, view: View, plan: Plan, options: Options) -> None:
+    require_resolved(view.local)
+    if behind := [file.name for file in plan.sent if file.changed_there]:
+        raise PressError(
+            printable(f"changed both here and on Overleaf: {', '.join(behind)}"),
+            "Nothing was pushed. Run `pgfpress overleaf sync --authored` to merge first.",
+        )
+    if plan.edited and not options.overwrite:
+        show_edits(session, view, plan.edited)
+        raise PressError(
+            printable(f"generated, but edited on Overleaf: {', '.join(plan.edited)}"),
+            "Nothing was pushed. Carry the edit into the figure's script if it should stay, "
+            "then push with --overwrite.",
+        )
+
+
+def _send(session: Session, view: View, plan: Plan) -> None:
+    subject = "Update the manuscript" if plan.sent else "Update the generated figures"
+    message = "\n".join([f"{subject} (pgfpress)", "", *_listing(view, plan), ""])
+    commit = session.mirror.commit(view.remote.commit, plan.changes, message)
+    bases = {file.name: blob_id(file.ours) for file in plan.sent if file.ours is not None}
+    session.remember(view.bases, tuple(Intent(name, base, commit) for name, base in bases.items()))
+    try:
+        session.mirror.push(commit, view.remote.branch)
+    except WrongBranch:
+        if view.remote.commit is not None:
+            raise
+        # A server with no commit yet may not have told us which of the two it uses.
+        session.mirror.push(commit, "master" if view.remote.branch == "main" else "main")
+    session.remember({**view.bases, **bases})
+
+
+def _listing(view: View, plan: Plan) -> list[str]:
+    def verb(name: str) -> str:
+        if plan.changes[name] is None:
+            return "delete"
+        return "overwrite" if name in plan.edited else "update" if name in before else "add"
+
+    before = view.remote.files
+    names = sorted(plan.changes.keys() - {MANIFEST}) or [MANIFEST]
+    return [f"  {verb(name):<9} {name}" for name in names]

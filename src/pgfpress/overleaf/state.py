@@ -1,0 +1,64 @@
+"""What this machine remembers: the link, and each file's last version that both sides shared."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from pgfpress import files
+from pgfpress.decoding import decode
+from pgfpress.errors import PressError
+
+FOLDER = Path(".pgfpress", "overleaf")  # not under build/, which is there to be deleted
+FORMAT = 1
+_FILE = "link.json"
+
+
+class Unlinked(PressError):
+    """There is no usable record, and `link` may write a new one."""
+
+
+@dataclass(frozen=True)
+class Intent:
+    """A change noted before it is made, so that the next run can tell whether it was."""
+
+    name: str
+    base: str  # the file's merge base once the change is made
+    evidence: str  # the commit that is pushed, or the id of the bytes that are pulled
+    target: str | None = None  # the file that a pull writes; None for a push
+
+
+@dataclass(frozen=True)
+class State:
+    address: str
+    bases: dict[str, str] = field(default_factory=dict)  # file name to blob id
+    intents: tuple[Intent, ...] = ()
+
+
+def load(root: Path) -> State:
+    path = root / FOLDER / _FILE
+    if not path.is_file():
+        raise Unlinked(
+            "this copy of the paper is not linked to an Overleaf project",
+            "Run `pgfpress overleaf link URL` with the project's address from the browser.",
+        )
+    try:
+        record = json.loads(decode(path.read_bytes()))
+        if record["format"] > FORMAT:
+            raise PressError("was written by a newer pgfpress", "Upgrade pgfpress.", file=path)
+        intents = tuple(Intent(**each) for each in record["intents"])
+        state = State(record["address"], record["bases"], intents)
+        ids = [*state.bases.values(), *(id_ for i in intents for id_ in (i.base, i.evidence))]
+        if state.address.startswith("-") or not all(re.fullmatch(r"\w{40}", id_) for id_ in ids):
+            raise ValueError
+    except (ValueError, TypeError, KeyError, AttributeError):
+        remedy = "Run `pgfpress overleaf link URL` again. No edit is lost."
+        raise Unlinked("is damaged", remedy, file=path) from None
+    return state
+
+
+def save(root: Path, state: State) -> None:
+    record = json.dumps({"format": FORMAT, **asdict(state)}, indent=1, sort_keys=True)
+    files.write(root / FOLDER / _FILE, record + "\n")
