@@ -139,8 +139,13 @@ def test_nothing_lands_outside_the_folder_or_where_it_would_be_run(mine, bridge,
     assert mine.output.count("left out") == len(names)
     assert (mine.snapshot(), mine.snapshot(outside)) == (before, {"refs.bib": b"Library"})
     assert not (mine.folder / "link").exists()
+    mine.write("latexmkrc", "mine")
+    mine.write("new.tex", "New")
     mine.push(authored=True)
-    assert mine.said == ["nothing to push"]
+    assert "for you to merge: latexmkrc" in mine.output
+    assert [bridge.text(n) for n in ("refs.bib", "latexmkrc", "new.tex")] == ["theirs"] * 2 + [
+        "New"
+    ]
 
 
 @pytest.mark.parametrize("name", ["../a", "a/../../b", "/a", "a//b", ".. /a", "a\nb", "x" * 256])
@@ -152,13 +157,19 @@ def test_a_manuscript_in_the_root_shares_no_code_data_or_settings(tmp_path, brid
     flat = Machine(tmp_path / "flat", folder=".")
     private = ["build.py", "figsrc/fig1.py", "results/a.png", "build/main.pdf", "raw/all.csv"]
     private += ["templates/a.tikz", "latexmkrc", "Makefile", "env/pyvenv.cfg", "env/logo.png"]
-    for name in [*private, "img/photo.jpg", "raw/plotted.csv"]:
+    private += ["raw/scan.png"]
+    used = ["img/photo.jpg", "frames/run1.png", "raw/plotted.csv"]
+    for name in [*private, *used]:
         flat.write(name, "mine")
-    flat.write("methods.tex", r"\addplot table {raw/plotted.csv};")
+    flat.write(
+        "methods.tex",
+        r"\addplot table {./raw/plotted.csv}; \includegraphics{photo} \texttt{raw/all.csv}"
+        r"\includegraphics{frames/run\n} \lstinputlisting{build.py} % \includegraphics{raw/scan}",
+    )
     flat.link(bridge.url).push()
     assert set(bridge.files()) == {
-        *("main.tex", "methods.tex", "img/photo.jpg", "raw/plotted.csv"),
-        *("figs/fig1.pgf", "pgfpress-manifest.json"),
+        *used,
+        *("main.tex", "methods.tex", "figs/fig1.pgf", "pgfpress-manifest.json"),
     }
     bridge.edit(dict.fromkeys([*private, "pgfpress.toml", "numpy.py", "methods.tex"], "theirs"))
     flat.pull()

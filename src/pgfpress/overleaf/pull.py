@@ -39,12 +39,7 @@ def pull(session: Session, *, dry_run: bool = False) -> None:
     steps = plan_pull(view)
     if not dry_run:
         steps = _apply(session, view, steps)
-    if steps:
-        session.say("would pull from Overleaf:" if dry_run else "pulled from Overleaf:")
-    for step in steps:
-        session.say(str(step))
-    if not steps:
-        session.say("nothing to pull")
+    session.say(describe_pull(steps, "would pull:" if dry_run else "pulled from Overleaf:"))
     for name in compare_generated(view.local, view.remote.files).edited:
         session.say(printable(f"{name} is generated, so its edit on Overleaf is not pulled"))
     if clashes := [step.file.name for step in steps if step.verb == "conflict"]:
@@ -59,10 +54,15 @@ def pull(session: Session, *, dry_run: bool = False) -> None:
 def plan_pull(view: View) -> list[Step]:
     waiting = view.local.conflicts()
     return [
-        _withheld(view.local, file) or _step(file)
+        withheld(view.local, file) or _step(file)
         for file in view.differing
         if file.changed_there and not {file.name, conflict_copy(file.name)} & waiting.keys()
     ]
+
+
+def describe_pull(steps: list[Step], heading: str) -> str:
+    idle = all(step.verb == "left out" for step in steps)
+    return "\n".join(["nothing to pull" if idle else heading, *map(str, steps)])
 
 
 def require_resolved(local: Local) -> None:
@@ -77,7 +77,8 @@ def require_resolved(local: Local) -> None:
         )
 
 
-def _withheld(local: Local, file: Versions) -> Step | None:
+def withheld(local: Local, file: Versions) -> Step | None:
+    """The step for a file that no pull will write."""
     project = local.scope.project
     folder = project.paper.folder
     if is_rc(file.name):

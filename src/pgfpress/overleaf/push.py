@@ -9,7 +9,7 @@ from pgfpress.errors import PressError
 from pgfpress.overleaf.authored import Versions
 from pgfpress.overleaf.content import blob_id, printable
 from pgfpress.overleaf.manifest import compare_generated, difference, last_sent
-from pgfpress.overleaf.pull import require_resolved
+from pgfpress.overleaf.pull import plan_pull, require_resolved, withheld
 from pgfpress.overleaf.refusals import Moved, WrongBranch
 from pgfpress.overleaf.rules import check_limits
 from pgfpress.overleaf.scope import MANIFEST
@@ -34,6 +34,7 @@ class Plan:
     edited: tuple[str, ...]  # generated files that someone edited on Overleaf
     sent: tuple[Versions, ...]  # the authored files among the changes
     kept: tuple[Versions, ...]  # authored files whose edits stay here
+    stuck: tuple[str, ...]  # those that changed on both sides, and that no pull will merge
 
 
 def push(session: Session, options: Options) -> None:
@@ -59,22 +60,26 @@ def push(session: Session, options: Options) -> None:
             if attempt == ATTEMPTS:
                 raise
             session.say("the project changed on Overleaf meanwhile; trying again")
-    heading = "would push to Overleaf:" if options.dry_run else "pushed to Overleaf:"
-    for line in describe(view, plan, heading):
-        session.say(line)
+    heading = "would push:" if options.dry_run else "pushed to Overleaf:"
+    session.say(describe_push(view, plan, heading))
+    if any(step.target for step in plan_pull(view)):
+        session.say("Overleaf has newer edits: `pgfpress overleaf sync` fits the figures to them")
 
 
 def plan_push(view: View, *, authored: bool) -> Plan:
     generated = compare_generated(view.local, view.remote.files)
-    edits = [file for file in view.differing if file.changed_here]
+    shared = [file for file in view.differing if not view.local.scope.objection(file.name)]
+    edits = [file for file in shared if file.changed_here]
+    stuck = tuple(file.name for file in edits if file.changed_there and withheld(view.local, file))
+    edits = [file for file in edits if file.name not in stuck]
     wanted = authored or view.empty
     sent = [file for file in edits if wanted and file.ours is not None]
     kept = [file for file in edits if not wanted or file.ours is None]
     changes = {**generated.changes, **{file.name: file.ours for file in sent}}
-    return Plan(changes, generated.edited, tuple(sent), tuple(kept))
+    return Plan(changes, generated.edited, tuple(sent), tuple(kept), stuck)
 
 
-def describe(view: View, plan: Plan, heading: str) -> list[str]:
+def describe_push(view: View, plan: Plan, heading: str) -> str:
     lines = [heading, *_listing(view, plan)] if plan.changes else ["nothing to push"]
     for file in plan.sent:
         if file.undone:
@@ -83,7 +88,9 @@ def describe(view: View, plan: Plan, heading: str) -> list[str]:
         lines.append(f"edited here, and sent only with --authored: {', '.join(edited)}")
     if deleted := [file.name for file in plan.kept if file.ours is None]:
         lines.append(f"deleted here, and for you to delete on Overleaf: {', '.join(deleted)}")
-    return [printable(line) for line in lines]
+    if plan.stuck:
+        lines.append(f"changed on both sides, and for you to merge: {', '.join(plan.stuck)}")
+    return printable("\n".join(lines))
 
 
 def show_edits(session: Session, view: View, names: tuple[str, ...]) -> None:

@@ -28,14 +28,14 @@ _NEW_TOKEN = (
 # The first match counts, so the bridge's own words come before git's general ones.
 _ADVICE: tuple[tuple[str, type[PressError], str, str], ...] = (
     (
-        r"rate.limit exceeded|(?:error:|HTTP) 429",
+        r"rate.limit exceeded|(?:error:|HTTP) 429\b",
         RateLimited,
         "Overleaf's rate limit was reached",
         "Wait a few minutes, then run the command again.",
     ),
     (r"token has expired", PressError, "the Overleaf token has expired", _NEW_TOKEN),
     (
-        r"project does not exist|repository .* not found|not appear to be a git repo|error: 404",
+        r"project does not exist|repository .* not found|not appear to be a git repo|error: 404\b",
         PressError,
         "the project does not exist, or this account cannot open it",
         "Check the address, that the project is shared with you and that its owner's plan "
@@ -48,7 +48,7 @@ _ADVICE: tuple[tuple[str, type[PressError], str, str], ...] = (
         _NEW_TOKEN,
     ),
     (
-        r"git authentication token|authentication failed|(?:error:|HTTP) 40[13]",
+        r"git authentication token|authentication failed|(?:error:|HTTP) 40[13]\b",
         PressError,
         "the token was refused, or gives no right to edit this project",
         _NEW_TOKEN,
@@ -72,7 +72,7 @@ _ADVICE: tuple[tuple[str, type[PressError], str, str], ...] = (
         "Delete unused files on Overleaf, or move them out of the manuscript's folder.",
     ),
     (
-        r"file too big|(?:error:|HTTP) 413",
+        r"file too big|(?:error:|HTTP) 413\b",
         PressError,
         "a file is too big for Overleaf",
         "Lower its resolution, or move it out of the manuscript's folder.",

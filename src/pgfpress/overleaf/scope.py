@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from pgfpress import generated
+from pgfpress.decoding import decode
 from pgfpress.overleaf.content import marker_line
 from pgfpress.project import CONFIG, Project
 
@@ -19,7 +20,9 @@ _SOURCES = (
     *(".tex", ".ltx", ".tikz", ".pgf", ".pdf_tex", ".bib", ".bbl", ".bst", ".cls", ".sty"),
     *(".clo", ".def", ".fd", ".ldf", ".bbx", ".cbx", ".lbx", ".dbx", ".ist"),
 )
-_ASSETS = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".svg", ".otf", ".ttf", ".pfb", ".tfm")
+_FONTS = (".otf", ".ttf", ".pfb", ".tfm", ".vf", ".enc", ".map")
+_IMAGES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".svg")
+_NOT_READ = re.compile(r"(?<!\\)%.*|\\(?:texttt|path|url|href|emph|textit)\{[^{}]*\}")
 _CODE = (".py", ".pyc", ".pyd", ".pth", ".so", ".sh", ".toml", ".ini", ".lock", "makefile")
 _LITTER = re.compile(
     r"\.(?:aux|log|out|blg|fls|fdb_latexmk|synctex.*|toc|lof|lot|bcf|run\.xml|nav|snm|vrb|xdv|dvi"
@@ -51,7 +54,7 @@ class Scope:
     project: Project
     private: tuple[str, ...]  # scripts, data and the build folder, where they lie inside
     mixed: bool  # the manuscript shares its folder with code and data
-    prose: bytes  # in a mixed folder, the sources, which name the data files that TeX reads
+    arguments: frozenset[str] = frozenset()  # there, what the sources may mean as a file's name
 
     def objection(self, name: str) -> str | None:
         """Why a file of this name travels in neither direction."""
@@ -65,7 +68,7 @@ class Scope:
         if path.name == CONFIG or (path.suffix == ".py" and "figsrc" in path.parts):
             return "pgfpress could take it for its own settings or scripts"
         if self.mixed and not self._is_manuscript(name):
-            return "it is not part of the manuscript, whose folder also holds code and data"
+            return "the manuscript does not use it, and its folder also holds code and data"
         return None
 
     def is_closed(self, folder: str) -> bool:
@@ -81,11 +84,16 @@ class Scope:
         return any(f"{name.casefold()}/".startswith(f"{each}/") for each in self.private)
 
     def _is_manuscript(self, name: str) -> bool:
+        path = PurePosixPath(name)
         if name.casefold().endswith(_CODE) or is_rc(name):
             return False
-        return name.casefold().endswith(_SOURCES + _ASSETS) or (
-            os.fsencode(f"{{{name}}}") in self.prose.replace(b"{./", b"{")
-        )
+        if name.casefold().endswith(_SOURCES + _FONTS) or name in self.arguments:
+            return True
+        # An image may be named without its suffix, through \graphicspath, or by a macro.
+        tails = ["/".join(path.parts[start:]) for start in range(len(path.parts))]
+        spellings = {*tails, *(tail.removesuffix(path.suffix) for tail in tails)}
+        spellings |= {f"{folder}/\\" for folder in path.parents}
+        return path.suffix.casefold() in _IMAGES and not self.arguments.isdisjoint(spellings)
 
 
 @dataclass(frozen=True)
@@ -112,10 +120,12 @@ def read_local(project: Project, remote: Mapping[str, bytes]) -> Local:
         for each in figs
         for path in generated.generated_files(each)
     }
-    names = [name for name in _walk(_scope(project, b""), folder, ()) if name not in made]
-    prose = [(folder / name).read_bytes() for name in names if name.endswith(".tex")]
-    prose += [data for name, data in remote.items() if name.endswith(".tex")]
-    scope = _scope(project, b"\n".join(prose))
+    scope = _scope(project)
+    names = [name for name in _walk(scope, folder, ()) if name not in made]
+    if scope.mixed:
+        sources = [(folder / name).read_bytes() for name in names if name.endswith(_SOURCES)]
+        sources += [data for name, data in remote.items() if name.endswith(_SOURCES)]
+        scope = replace(scope, arguments=frozenset().union(*map(_arguments, sources)))
     authored = {
         name: (folder / name).read_bytes()
         for name in names
@@ -126,12 +136,18 @@ def read_local(project: Project, remote: Mapping[str, bytes]) -> Local:
     return Local(scope, tuple(each.relative_to(folder).as_posix() for each in figs), made, authored)
 
 
-def _scope(project: Project, prose: bytes) -> Scope:
+def _scope(project: Project) -> Scope:
     folder = project.paper.folder
     own = (*project.script_sources, project.templates, project.results, project.build)
     private = [path.relative_to(folder) for path in own if folder in path.parents]
     mixed = folder in own or project.root.is_relative_to(folder)
-    return Scope(project, tuple(path.as_posix().casefold() for path in private), mixed, prose)
+    return Scope(project, tuple(path.as_posix().casefold() for path in private), mixed)
+
+
+def _arguments(source: bytes) -> set[str]:
+    """Innermost {groups}. One such as {img/run\\n}, which a macro ends, gives "img/\\"."""
+    groups = re.findall(r"\{\s*(?:\./)?([^{}\n]+)\}", _NOT_READ.sub("", decode(source)))
+    return {re.sub(r"[^/\\#]*[\\#].*", r"\\", group, count=1) for group in groups}
 
 
 def _walk(scope: Scope, folder: Path, above: tuple[Path, ...]) -> Iterator[str]:

@@ -51,10 +51,11 @@ class Session:
         remote = self.mirror.fetch()
         local = read_local(self.project, remote.files)
         done = {each.name: each.base for each in self.state.intents if self._done(each, remote)}
+        bases = self.state.bases | done
         if _is_empty(remote):
             new = [Versions(name, None, data, None) for name, data in local.authored.items()]
-            return View(local, remote, True, tuple(new), {})
-        differing, bases = compare_authored(self.mirror, local, remote, self.state.bases | done)
+            return View(local, remote, True, tuple(new), bases)
+        differing, bases = compare_authored(self.mirror, local, remote, bases)
         return View(local, remote, False, differing, bases)
 
     def remember(self, bases: Mapping[str, str], intents: tuple[Intent, ...] = ()) -> None:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from pgfpress.overleaf.content import printable
-from pgfpress.overleaf.pull import plan_pull
-from pgfpress.overleaf.push import describe, plan_push, show_edits
+from pgfpress.overleaf.pull import describe_pull, plan_pull
+from pgfpress.overleaf.push import describe_push, plan_push, show_edits
 from pgfpress.overleaf.session import Session
 
 
-def status(session: Session) -> None:
+def status(session: Session, *, authored: bool = False) -> None:
     view = session.look()
-    steps, plan = plan_pull(view), plan_push(view, authored=False)
+    steps, plan = plan_pull(view), plan_push(view, authored=authored)
     session.say(f"linked to {session.state.address} (branch {view.remote.branch})")
-    session.say("\n".join(["to pull:", *map(str, steps)]) if steps else "nothing to pull")
-    session.say("\n".join(describe(view, plan, "to push:")))
+    session.say(describe_pull(steps, "to pull:"))
+    session.say(describe_push(view, plan, "to push:"))
     show_edits(session, view, plan.edited)
     for name in plan.edited:
-        session.say(printable(f"{name} was edited on Overleaf: a push needs --overwrite"))
+        session.say(
+            printable(f"{name} was edited on Overleaf: a push stops unless told to --overwrite")
+        )
     for name in view.local.conflicts():
         session.say(f"{name} holds a conflict from an earlier pull: settle it first")

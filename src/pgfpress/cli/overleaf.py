@@ -1,0 +1,89 @@
+"""Sync the manuscript's folder with an Overleaf project, or any git remote.
+
+The token comes from git's credential helper or from OVERLEAF_TOKEN.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from pgfpress.cli import console
+from pgfpress.overleaf.pull import pull
+from pgfpress.overleaf.push import Options, push
+from pgfpress.overleaf.session import Session, connect, link
+from pgfpress.overleaf.status import status
+from pgfpress.project import Project, find_project, load_project
+
+_ACTIONS = {
+    "link": "remember the project to sync with",
+    "status": "show what a pull and a push would do",
+    "pull": "merge co-authors' edits into the manuscript's folder",
+    "push": "send the generated files in one commit",
+    "sync": "pull, build, push",
+}
+_PUSH_FLAGS = {
+    "--authored": "also send your edits to the text, which can displace comments on Overleaf",
+    "--overwrite": "replace generated files that someone edited on Overleaf",
+    "--no-compile": "skip the trial compile",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
+    parsers = {
+        name: actions.add_parser(name, help=summary, description=summary)
+        for name, summary in _ACTIONS.items()
+    }
+    parsers["link"].add_argument(
+        "url", metavar="URL", help="the browser's address, the project's id or any git remote"
+    )
+    for name in ("pull", "push", "sync"):
+        parsers[name].add_argument("--dry-run", action="store_true", help="change nothing")
+    for name in ("push", "sync"):
+        for flag, summary in _PUSH_FLAGS.items():
+            parsers[name].add_argument(flag, action="store_true", help=summary)
+
+
+def run(args: argparse.Namespace) -> int:
+    project = find_project()
+    if args.action == "link":
+        link(project, args.url, console.say)
+        return 0
+    with connect(project, console.say) as session:
+        if args.action == "status" or (args.action == "sync" and args.dry_run):
+            status(session, authored=args.action == "sync" and args.authored)
+            _list_stale(project)
+        elif args.action == "pull":
+            pull(session, dry_run=args.dry_run)
+        elif args.action == "push":
+            _push(session, args)
+        else:
+            return _sync(session, args)
+    return 0
+
+
+def _push(session: Session, args: argparse.Namespace) -> None:
+    from pgfpress.build import require_fresh
+
+    require_fresh(session.project)
+    push(session, Options(args.authored, args.overwrite, not args.no_compile, args.dry_run))
+
+
+def _sync(session: Session, args: argparse.Namespace) -> int:
+    from pgfpress.cli.build import build_with_progress
+
+    pull(session)
+    session.project = load_project(session.project.root)  # the pull may have changed the engine
+    if not build_with_progress(session.project):
+        console.error("the build failed, so nothing was pushed")
+        return 1
+    _push(session, args)
+    return 0
+
+
+def _list_stale(project: Project) -> None:
+    from pgfpress.build import stale
+
+    names = [name for each in stale(project) for name in each.figures or [each.script]]
+    if names:
+        console.say(f"stale, and to be built before a push: {', '.join(map(str, names))}")
