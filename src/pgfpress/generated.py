@@ -71,6 +71,12 @@ def sidecar_intact(name: str, data: bytes) -> bool:
     return found is not None and hashlib.sha256(data).hexdigest().startswith(found[1])
 
 
+def is_sidecar(path: Path) -> bool:
+    return _SIDECAR.fullmatch(path.name) is not None and sidecar_intact(
+        path.name, path.read_bytes()
+    )
+
+
 def stamps(folder: Path) -> dict[Path, Stamp]:
     """The generated text files in a figs folder."""
     paths = (p for p in sorted(folder.glob("*")) if p.suffix in SUFFIXES and p.is_file())

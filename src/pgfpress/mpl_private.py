@@ -1,0 +1,139 @@
+"""Every use of matplotlib's private names, so that an upgrade breaks this file alone."""
+
+from __future__ import annotations
+
+import contextlib
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import _mathtext, _mathtext_data, _path, _tight_bbox, cbook, patheffects
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox, Transform
+
+_PDF_OPERATORS = [b"m", b"l", b"", b"c", b"h"]  # an empty third turns quadratics into cubics
+
+
+class _Literal:
+    """The `ismath` of a text with parse_math=False. Other renderers take it for False."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+LITERAL = _Literal()
+
+
+def mathtext_symbols() -> dict[str, str]:
+    """Each of mathtext's symbol commands, and its character."""
+    table: dict[str, Any] = _mathtext_data.tex2uni
+    return {name: chr(code) for name, code in table.items() if name.isalpha()}
+
+
+def mathtext_functions() -> set[str]:
+    return set(_mathtext.Parser._function_names)  # type: ignore[attr-defined]
+
+
+def path_operators(
+    path: Path,
+    transform: Transform,
+    *,
+    clip: tuple[float, float, float, float] | None = None,
+    simplify: bool = False,
+    sketch: tuple[float, float, float] | None = None,
+) -> str:
+    """A path as PDF operators, one to a line, to a thousandth of a point, without its NaNs."""
+    convert: Any = _path.convert_to_string  # type: ignore[attr-defined]
+    return str(convert(path, transform, clip, simplify, sketch, 3, _PDF_OPERATORS, True).decode())
+
+
+@contextlib.contextmanager
+def cropped(figure: Figure, inches: Bbox, renderer: RendererBase) -> Iterator[None]:
+    """Make this part of the figure the whole canvas, as bbox_inches does."""
+    adjust: Any = _tight_bbox.adjust_bbox
+    takes_renderer = "renderer" in inspect.signature(adjust).parameters  # newer releases do
+    restore = adjust(figure, inches, *[renderer] * takes_renderer, figure.dpi)
+    try:
+        yield
+    finally:
+        restore()
+
+
+def frozen_layout(figure: Figure) -> AbstractContextManager[None]:
+    return override(figure, _layout_engine=None)
+
+
+def pages_name(pages: object) -> str:
+    """The file that a PdfPages would write."""
+    return str(getattr(pages, "_filename", ""))
+
+
+def override(target: object, **attributes: object) -> AbstractContextManager[None]:
+    """Set attributes for the length of a `with` block."""
+    return cbook._setattr_cm(target, **attributes)  # type: ignore[no-any-return]
+
+
+def opaque_pixels(alpha: Any) -> tuple[slice, slice]:
+    """The rows and columns of an image that hold anything."""
+    return cbook._get_nonzero_slices(alpha)  # type: ignore[attr-defined,no-any-return]
+
+
+def set_defaults(settings: dict[Any, Any]) -> None:
+    """Change rcParams so that `rcdefaults()` and the style "default" return to these too."""
+    for params in (mpl.rcParamsDefault, mpl.rcParamsOrig, mpl.rcParams):
+        params.update(settings)
+
+
+def pin_backend(name: str) -> None:
+    import matplotlib.pyplot as plt
+
+    plt.switch_backend(name)
+    mpl.use = plt.switch_backend = lambda *args, **kwargs: None
+
+
+def mark_literal_text() -> None:
+    """Let a renderer tell parse_math=False from a string that merely has no maths."""
+    original: Callable[[Text, str], tuple[str, Any]] = Text._preprocess_math  # type: ignore[attr-defined]
+
+    def preprocess(text: Text, line: str) -> tuple[str, Any]:
+        literal = not text.get_parse_math() and not text.get_usetex()
+        return (line, LITERAL) if literal else original(text, line)
+
+    Text._preprocess_math = preprocess  # type: ignore[attr-defined]
+
+
+def keep_text_under_path_effects() -> None:
+    """Hand text with path effects to renderers that offer `draw_text_with_effects`.
+
+    matplotlib would turn it into outlines in a FreeType font.
+    """
+
+    def route(method: str) -> Callable[..., None]:
+        def draw(self: Any, *args: Any, **kwargs: Any) -> None:
+            if not hasattr(self._renderer, "draw_text_with_effects"):
+                getattr(RendererBase, method)(self, *args, **kwargs)
+                return
+            kwargs.setdefault("ismath", "TeX" if method == "draw_tex" else False)
+            self._renderer.draw_text_with_effects(self._path_effects, *args, **kwargs)
+
+        return draw
+
+    for method in ("draw_text", "draw_tex"):
+        setattr(patheffects.PathEffectRenderer, method, route(method))
+
+
+class LineMetrics:
+    """Gives matplotlib a font's line height, which it would otherwise take from FreeType."""
+
+    def line_metrics(self, prop: FontProperties) -> tuple[float, float, float]:
+        """Ascent, descent and the gap between lines, in pixels."""
+        raise NotImplementedError
+
+    def _get_font_height_metrics(self, prop: FontProperties) -> tuple[float, float, float]:
+        return self.line_metrics(prop)

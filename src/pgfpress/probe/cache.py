@@ -1,0 +1,78 @@
+"""The last probe of a document, kept for as long as the files that it read stay the same."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from pgfpress import generated, store
+from pgfpress.files import shown
+from pgfpress.fingerprints import Fingerprints
+from pgfpress.probe.model import Probe
+from pgfpress.project import Document, Project
+from pgfpress.tex.box import Box
+
+
+class ProbeCache:
+    def __init__(
+        self, project: Project, document: Document, prints: Fingerprints, code: str
+    ) -> None:
+        """`code` identifies this version of pgfpress."""
+        self._code = code
+        self.project = project
+        self.document = document
+        self._prints = prints
+        self._folder = project.state / document.name
+        self._labels: Mapping[str, Collection[str]] = {}
+
+    def current(self, labels: Mapping[str, Collection[str]], *, live: bool) -> Probe:
+        """The probe of the document as it is now.
+
+        `labels` are those of the figures already built, which a new walk measures again. `live`
+        says that some use the manuscript's macros, references or values.
+        """
+        self._labels = labels
+        saved = store.load(self._folder / "probe.json")
+        last = Probe.from_json(saved["probe"]) if saved and saved["key"] == self._key() else None
+        if last and not self._prints.changes(
+            {key: old for key, old in last.inputs.items() if live or key != self._values()}
+        ):
+            return last
+        probe = self._walk(resolve=bool(last and last.resolved and live))
+        boxes = (Box(*box) for boxes in probe.boxes.values() for box in boxes.values())
+        if not probe.resolved and any(needs_references(box) for box in boxes):
+            return self.resolve()
+        return probe
+
+    def resolve(self) -> Probe:
+        """Probe again, with references and citations resolved."""
+        return self._walk(resolve=True)
+
+    def references(self) -> Mapping[str, str]:
+        return store.load(self._folder / "references.json") or {}
+
+    def _walk(self, *, resolve: bool) -> Probe:
+        from pgfpress.probe.walk import walk
+
+        values = {self._values(): self._prints.of(self._values())}
+        known = self.references() if resolve else None
+        probe, references = walk(self.project, self.document, self._prints, self._labels, known)
+        probe = replace(probe, inputs={**probe.inputs, **values})
+        if resolve:
+            store.save(self._folder / "references.json", references)
+        store.save(self._folder / "probe.json", {"key": self._key(), "probe": probe.to_json()})
+        return probe
+
+    def _key(self) -> list[str]:
+        document = self.document
+        paths: tuple[Path, ...] = (document.main, document.figs)
+        named = [shown(path, self.project.root) for path in paths]
+        return [*named, document.engine, document.font, self._code]
+
+    def _values(self) -> str:
+        return f"file:{shown(self.document.figs / generated.VALUES, self.project.root)}"
+
+
+def needs_references(box: Box) -> bool:
+    return box.undefined.startswith(("\\ref", "\\cite"))

@@ -1,0 +1,143 @@
+"""Measures labels for all running scripts, on as few TeX processes as will do.
+
+A label is measured at its figure's own place in the manuscript. Starting TeX is dear and moving
+on to the next figure is cheap, so a walker that is free moves forward rather than a new one
+starting.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pgfpress.errors import PressError
+from pgfpress.probe.cache import ProbeCache, needs_references
+from pgfpress.probe.model import Probe
+from pgfpress.probe.walker import Walker, lasts
+from pgfpress.tex.box import Box
+
+_SPARE_WALKERS = 8  # about 70 MB each
+
+
+@dataclass(eq=False)
+class _Station:
+    slot: str  # where its walker waits, or is heading
+    walker: Walker | None = None
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Measurer:
+    def __init__(self, cache: ProbeCache, probe: Probe) -> None:
+        self.probe = probe
+        self._known: dict[tuple[str, str], Box] = {}
+        for slot, boxes in probe.boxes.items():
+            self._known.update({(slot, tex): Box(*box) for tex, box in boxes.items()})
+        self._cache = cache
+        self._stations: list[_Station] = []
+        self._claims: dict[str, list[_Station]] = {}  # by client: its first and its latest
+        self._lock = threading.RLock()
+        self._closed = False
+
+    def serves(self, probe: Probe) -> bool:
+        """Whether its walkers have read the same manuscript as this probe."""
+        return (probe.inputs, probe.slots) == (self.probe.inputs, self.probe.slots)
+
+    def learn(self, boxes: Mapping[str, Mapping[str, list[Any]]]) -> None:
+        """Take over measurements. What a probe has not measured again was made after it."""
+        for slot, measured in boxes.items():
+            for tex, box in measured.items():
+                if (slot, tex) not in self._known and not Box(*box).undefined and not lasts(tex):
+                    self._known[slot, tex] = Box(*box)
+
+    def measure(self, client: str, slot: str, tex: str) -> Box:
+        box = self._known.get((slot, tex))
+        if box is None:
+            resolved = self.probe.resolved
+            box = self._ask(self._station(client, slot), tex)
+            if needs_references(box) and not resolved:
+                self._resolve()
+                box = self._ask(self._station(client, slot), tex)
+            self._known[slot, tex] = box
+        return box
+
+    def prepare(self, client: str, slot: str) -> None:
+        """Send a walker ahead to a slot, while the script that will need it starts."""
+        station = self._station(client, slot)
+
+        def go() -> None:
+            try:
+                self._ask(station, "")
+            except PressError:
+                return  # the script's first label meets the same error, and reports it
+
+        threading.Thread(target=go, daemon=True).start()
+
+    def release(self, client: str) -> None:
+        with self._lock:
+            self._claims.pop(client, None)
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            for station in self._stations:
+                if station.walker:
+                    station.walker.close()
+
+    def _station(self, client: str, slot: str) -> _Station:
+        with self._lock:
+            claims = self._claims.setdefault(client, [])
+            station = next((s for s in self._stations if s.slot == slot), None)
+            if station is None:
+                del claims[1:]
+                station = self._free_station(slot)
+                station.slot = slot
+            if station not in claims:
+                claims[1:] = [station]
+            return station
+
+    def _free_station(self, slot: str) -> _Station:
+        order = [each.name for each in self.probe.slots]
+        claimed = [station for claims in self._claims.values() for station in claims]
+        free = sorted(set(self._stations) - set(claimed), key=lambda s: order.index(s.slot))
+        behind = [station for station in free if order.index(station.slot) < order.index(slot)]
+        if behind or len(free) >= _SPARE_WALKERS:
+            return (behind or free)[-1]
+        self._stations.append(_Station(slot))
+        return self._stations[-1]
+
+    def _ask(self, station: _Station, tex: str) -> Box:
+        slot = station.slot
+        with station.lock:
+            walker = station.walker
+            if (
+                not walker
+                or walker.spoiled
+                or (slot in walker.passed and not walker.waits_at(slot))
+            ):
+                walker = self._restart(station)
+            while not walker.waits_at(slot):
+                if walker.advance() is None:
+                    walker.spoiled = True
+                    cause = "LaTeX no longer reaches this figure: the manuscript has just changed"
+                    raise PressError(cause, "Build again.", file=self._cache.document.main)
+            return walker.measure(tex)
+
+    def _restart(self, station: _Station) -> Walker:
+        with self._lock:
+            if self._closed:
+                raise PressError("the build was interrupted")
+            if station.walker:
+                station.walker.close()
+            references = self._cache.references() if self.probe.resolved else {}
+            station.walker = Walker(self._cache.document, references)
+            return station.walker
+
+    def _resolve(self) -> None:
+        with self._lock:
+            if not self.probe.resolved:
+                self.probe = self._cache.resolve()
+                for station in self._stations:
+                    if station.walker:
+                        station.walker.spoiled = True

@@ -1,0 +1,31 @@
+"""Versioned JSON for records and caches. A file that cannot be read counts as absent."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from pathlib import Path
+from typing import Any
+
+from pgfpress import files
+
+FORMAT = 1
+
+
+def save(path: Path, content: Any) -> None:
+    """Write a line with the format and a checksum, then the content."""
+    body = json.dumps(content, separators=(",", ":")).encode()
+    files.write(path, _head(body) + b"\n" + body)
+
+
+def load(path: Path) -> Any:
+    """What `save` wrote, or None if the file is missing, damaged or of another format."""
+    try:
+        head, _, body = path.read_bytes().partition(b"\n")
+    except OSError:
+        return None
+    return json.loads(body) if head == _head(body) else None
+
+
+def _head(body: bytes) -> bytes:
+    return b'{"format":%d,"crc32":%d}' % (FORMAT, zlib.crc32(body))

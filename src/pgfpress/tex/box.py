@@ -1,0 +1,17 @@
+"""TeX's answer to "how large is this?"."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+PT_PER_BP = 72.27 / 72  # TeX's point against matplotlib's and PDF's
+
+
+class Box(NamedTuple):
+    """Sizes are TeX points."""
+
+    width: float = 0.0
+    height: float = 0.0
+    depth: float = 0.0
+    error: str = ""  # why it cannot be set
+    undefined: str = ""  # a reference, citation or result that it names, and that does not exist

@@ -1,0 +1,80 @@
+"""A running TeX that answers on its terminal, with a time limit on every answer."""
+
+from __future__ import annotations
+
+import contextlib
+import queue
+import threading
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from pgfpress.tex import process
+
+_KEPT_LINES = 20_000  # a macro that prints for ever must not fill the memory
+
+
+class Silence(Exception):
+    """TeX ended, or ran out of time, before it answered."""
+
+    def __init__(self, output: str, *, timed_out: bool) -> None:
+        super().__init__(output)
+        self.output = output
+        self.timed_out = timed_out
+
+
+class Dialogue:
+    def __init__(self, command: Sequence[str], *, cwd: Path) -> None:
+        self._process = process.start(command, cwd=cwd, interactive=True)
+        self._lines: queue.Queue[bytes] = queue.Queue(_KEPT_LINES)
+        self._closed = False
+        threading.Thread(target=self._listen, daemon=True).start()
+
+    def send(self, line: str) -> None:
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError, ValueError):  # the next read reports a dead TeX
+            self._process.stdin.write(line.encode() + b"\n")
+            self._process.stdin.flush()
+
+    def read_until(self, prefix: str, seconds: float) -> tuple[str, str]:
+        """Return what TeX printed before a line with this prefix, and the rest of that line."""
+        deadline = time.monotonic() + seconds
+        before: list[str] = []
+        while (left := deadline - time.monotonic()) > 0:
+            try:
+                raw = self._lines.get(timeout=left)
+            except queue.Empty:
+                break
+            if not raw:
+                self._lines.put(raw)
+                raise Silence("\n".join(before), timed_out=False)
+            line = raw.decode(errors="replace").rstrip("\r\n")
+            if line.startswith(prefix):
+                return "\n".join(before), line[len(prefix) :]
+            if len(before) < _KEPT_LINES:
+                before.append(line)
+        raise Silence("\n".join(before), timed_out=True)
+
+    def close(self) -> None:
+        self._closed = True
+        if self._process.poll() is None:
+            process.kill(self._process.pid)
+        self._process.wait()
+        assert self._process.stdin is not None
+        with contextlib.suppress(OSError):
+            self._process.stdin.close()
+        with contextlib.suppress(queue.Empty):  # wake a listener that waits for room
+            self._lines.get_nowait()
+        with contextlib.suppress(queue.Full):
+            self._lines.put_nowait(b"")
+
+    def _listen(self) -> None:
+        assert self._process.stdout is not None
+        with self._process.stdout as stream:
+            for line in stream:
+                if self._closed:
+                    return
+                self._lines.put(line)
+        self._process.wait()  # its files are whole only once it has gone
+        if not self._closed:
+            self._lines.put(b"")

@@ -1,0 +1,49 @@
+"""The macros that generated files carry, cut from prelude.tex."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+
+_NAME = re.compile(r"\\pgfpress@[a-z]+")
+_NOT_FOR_LABELS = ("claim", "\\pgfpress@operators", "\\pgfpress@result")
+
+
+def for_measuring() -> str:
+    return "".join(code for name, code in _blocks().items() if name not in _NOT_FOR_LABELS)
+
+
+def enclose(body: str) -> str:
+    """`body` in a group, after all that it needs."""
+    start = f"\\begingroup%\n{block('catcodes')}{block('setup')}{needed_by(body)}"
+    return f"{start}{body}\\endgroup%\n"
+
+
+def block(name: str) -> str:
+    return _blocks()[name]
+
+
+def needed_by(tex: str) -> str:
+    """The definitions of the \\pgfpress@ macros that `tex` uses, and of those that they use."""
+    blocks = _blocks()
+    wanted: set[str] = set()
+    queue = [tex]
+    while queue:
+        for name in set(_NAME.findall(queue.pop())) & blocks.keys() - wanted:
+            wanted.add(name)
+            queue.append(blocks[name])
+    return "".join(code for name, code in blocks.items() if name in wanted)
+
+
+@cache
+def _blocks() -> dict[str, str]:
+    """A block starts at a line "%: NAME". Comments and indentation are dropped."""
+    source = Path(__file__).with_name("prelude.tex").read_text(encoding="utf-8")
+    _, *parts = re.split(r"(?m)^%: (\S+)\n", source)
+    return {
+        name: "".join(
+            line.lstrip() + "\n" for line in code.splitlines() if line.lstrip()[:1] not in "%"
+        )
+        for name, code in zip(parts[::2], parts[1::2], strict=True)
+    }

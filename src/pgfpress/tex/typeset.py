@@ -1,0 +1,52 @@
+"""Typeset a whole document with latexmk, which reads no rc file here."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pgfpress.errors import PressError
+from pgfpress.tex import log, process
+
+ENGINE_FLAGS = {"pdflatex": "-pdf", "lualatex": "-lualatex", "xelatex": "-xelatex"}
+
+
+@dataclass(frozen=True)
+class Typeset:
+    pdf: Path
+    log: str
+    recorder: Path  # the .fls file
+
+
+def typeset(main: Path, engine: str, out: Path) -> Typeset:
+    """Build `main` into the folder `out`, without shell escape. An error in TeX raises."""
+    process.require(engine)
+    command = ["latexmk", "-norc", ENGINE_FLAGS[engine], "-g", f"-outdir={out}"]
+    command += ["-interaction=nonstopmode", "-file-line-error", "-no-shell-escape"]
+    finished = process.run([*command, f"./{main.name}"], cwd=main.parent)
+    if finished.code:
+        raise failure(finished.output, main)
+    text = (out / f"{main.stem}.log").read_text(errors="replace")
+    return Typeset(out / f"{main.stem}.pdf", text, out / f"{main.stem}.fls")
+
+
+def failure(output: str, main: Path, *, last: bool = False) -> PressError:
+    """The first (or last) error in TeX's output, in our shape."""
+    errors = log.errors(output)
+    if not errors:
+        tail = " / ".join(line.strip() for line in output.strip().splitlines()[-3:])
+        return PressError(f"LaTeX failed: {tail}", "Run latexmk to see its whole log.", file=main)
+    error = errors[-1 if last else 0]
+    remedy = "Correct the manuscript there."
+    if name := log.missing_file(error):
+        remedy = f"Put {name} beside {main.name}, or install it: `pgfpress doctor` says how."
+    file = main.parent / error.file if error.file else main
+    return PressError(f"LaTeX: {error.message}", remedy, file=file, line=error.line)
+
+
+def recorded_inputs(recorder: Path, folder: Path) -> list[Path]:
+    """The files that a run in `folder` read, in the order of their first use."""
+    lines = recorder.read_bytes().splitlines()
+    names = dict.fromkeys(os.fsdecode(line[6:]) for line in lines if line.startswith(b"INPUT "))
+    return list(dict.fromkeys(Path(os.path.normpath(folder / name)) for name in names))
