@@ -1,0 +1,1 @@
+"""The one rule for text: labels mean what they mean on screen."""

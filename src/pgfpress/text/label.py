@@ -1,0 +1,209 @@
+"""Turn a label into TeX. Every character that reaches TeX is put there by this parser."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from pgfpress import limits
+from pgfpress.text import commands
+from pgfpress.text.glyphs import Glyphs, Refusal, raised_or_lowered, reads
+from pgfpress.text.maths import Maths
+from pgfpress.text.reader import Reader, balanced
+
+_ESCAPED = "%&#_$"
+_LIGATURES = {"--", ",,", "–-", "-–", "‘‘", "’’", "!‘", "?‘"}
+_KEY = re.compile(r"[^\\{}%#^~$\x00-\x1f\x7f]*")
+_CODE_LIKE = re.compile(r"[A-Za-z0-9_^:.,+*/=(){}\\ -]*")
+_SWITCH_GROUP = re.compile(rf"\{{\\(?:{'|'.join(sorted(commands.SWITCHES))})(?![A-Za-z])")
+_SPACES = re.compile(" *")
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the parser asks of the manuscript."""
+
+    glyphs: Glyphs
+    defined: Callable[[str], bool]  # whether TeX knows this command here
+    own: Callable[[str], bool]  # whether it is the manuscript's own, or configured as live
+
+
+def has_maths(source: str) -> bool:
+    """matplotlib's rule: dollar signs delimit maths only if their number is even."""
+    return (source.count("$") - source.count("\\$")) % 2 == 0
+
+
+class Parser:
+    """Converts one label.
+
+    The arguments of the manuscript's own macros may be keys, maths or text, and only TeX can
+    tell. They pass as code where they look like it, unless `arguments_are_text`.
+    """
+
+    def __init__(self, context: Context, *, arguments_are_text: bool = False) -> None:
+        self.context = context
+        self.live = False  # whether it used anything that the manuscript's body can change
+        self._arguments_are_text = arguments_are_text
+        self._dollars = True
+        self._depth = 0
+        self._maths = Maths(self)
+
+    def label(self, source: str) -> str:
+        self._dollars = has_maths(source)
+        return self.text(_normal(source))
+
+    def literal(self, source: str) -> str:
+        reader, parts = Reader(_normal(source)), []
+        while reader:
+            parts.append(self._character(reader))
+        return "".join(parts)
+
+    def raw(self, source: str, *, underscores: bool = False) -> str:
+        """usetex=True. As in matplotlib, Unicode works, and `underscores` may print as typed."""
+        self.live = True
+        if not balanced(source) or re.search(r"(?<!\\)(\\\\)*\\$", source):
+            raise Refusal("its braces do not balance", "Write \\{ and \\} for braces that print.")
+        reader, parts, in_maths = Reader(_normal(source)), [], False
+        while reader:
+            if reader.sees("\\"):
+                name = reader.command()
+                in_maths = {"(": True, ")": False}.get(name, in_maths)
+                if name in ("mathdefault", "mathregular"):
+                    parts.append(self._maths.regular(reader))
+                else:
+                    parts.append(f"\\{name}")
+                continue
+            cluster = reader.cluster()
+            in_maths ^= cluster == "$"
+            if cluster.isascii() and cluster.isprintable() and cluster != "%":
+                prints = cluster == "_" and underscores and not in_maths
+                parts.append(self.context.glyphs.text(cluster) if prints else cluster)
+            else:
+                glyphs = self.context.glyphs
+                in_text = not in_maths or cluster == "%"
+                parts.append(f"{{{glyphs.text(cluster)}}}" if in_text else glyphs.maths(cluster))
+        return "".join(parts)
+
+    def text(self, source: str) -> str:
+        reader, parts = Reader(source), []
+        with self.nested():
+            while reader:
+                parts.append(
+                    self._inline_maths(reader)
+                    or self._switch_group(reader)
+                    or self._command(reader)
+                    or self._character(reader)
+                )
+        return "".join(parts)
+
+    @contextlib.contextmanager
+    def nested(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > limits.LABEL_NESTING:
+            raise Refusal(f"it nests more than {limits.LABEL_NESTING} deep", "Simplify it.")
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    def is_own(self, name: str) -> bool:
+        own = name.isalpha() and name not in commands.NEVER and self.context.own(name)
+        self.live |= own
+        return own
+
+    def with_arguments(self, name: str, reader: Reader) -> str:
+        """A live command, and the groups and options directly after it."""
+        self.live |= name in commands.KEYED
+        parts = [f"\\{name}" + "*" * (reader.sees("*{", "*[") and reader.skip("*"))]
+        groups = 0
+        most = 1 if name in commands.STYLES or name in commands.KEYED else 9
+        while groups < most:
+            if (group := reader.enclosed("{", "}")) is not None:
+                parts.append(f"{{{self._argument(name, group, groups)}}}")
+                groups += 1
+            elif (option := reader.enclosed("[", "]")) is not None:
+                parts.append(f"[{self._option(name, option)}]")
+            else:
+                break
+        # Without a group, the name must end here, and must not swallow what follows.
+        return "".join(parts) + ("{}" if len(parts) == 1 else "")
+
+    def _argument(self, name: str, source: str, index: int) -> str:
+        if name in commands.KEYED or (name == "textcolor" and index == 0):
+            if not _KEY.fullmatch(source):
+                raise Refusal(f"{source!r} is not a key that \\{name} takes", "Correct the key.")
+            return source
+        if name in commands.CODED:
+            return self._maths.code(source, units=name in commands.SIUNITX)
+        is_own = name not in commands.WITH_ARGUMENTS
+        if is_own and not self._arguments_are_text and _CODE_LIKE.fullmatch(source):
+            with contextlib.suppress(Refusal):
+                return self._maths.code(source, units=False)
+        return self.text(source)
+
+    def _option(self, name: str, source: str) -> str:
+        if name in commands.KEYED:
+            return "{" + self.text(source.replace("~", " ")) + "}" if source else ""
+        return self._argument(name, source, 0)
+
+    def _inline_maths(self, reader: Reader) -> str:
+        if self._dollars and reader.sees("$"):
+            source = reader.enclosed("$", "$")
+            if source is None:
+                raise Refusal("its maths has a brace that is not closed", "Close it.")
+        elif (source := reader.enclosed("\\(", "\\)")) is None:
+            return ""
+        return f"${self._maths.convert(source)} $"
+
+    def _switch_group(self, reader: Reader) -> str:
+        if _SWITCH_GROUP.match(reader.source, reader.at) and (group := reader.enclosed("{", "}")):
+            return f"{{{self.text(group)}}}"
+        return ""
+
+    def _command(self, reader: Reader) -> str:
+        if not reader.sees("\\"):
+            return ""
+        start = reader.at
+        name = reader.command()
+        if name and name in _ESCAPED:
+            return self.context.glyphs.text(name)
+        if name in commands.SWITCHES:
+            reader.match(_SPACES)
+            return f"\\{name}{{}}"
+        listed = name in commands.WITH_ARGUMENTS and reader.sees("{", "[", "*")
+        if listed or name in commands.LOGOS or self.is_own(name):
+            return self.with_arguments(name, reader)
+        reader.at = start
+        return ""
+
+    def _character(self, reader: Reader) -> str:
+        before = reader.source[reader.at - 1] if reader.at else ""
+        if script := self.script(reader):
+            kind, typed, ordinary = script
+            return reads(typed, f"\\text{kind}script{{{self.literal(ordinary)}}}")
+        cluster = reader.cluster()
+        if cluster == " ":
+            return "\\ "
+        barrier = "\\kern0pt{}" if before + cluster in _LIGATURES else ""
+        return barrier + self.context.glyphs.text(cluster)
+
+    @staticmethod
+    def script(reader: Reader) -> tuple[str, str, str] | None:
+        """A run such as ⁻¹: "super" or "sub", the run as typed, and its ordinary characters."""
+        kind, typed, ordinary = "", "", ""
+        while reader and (found := raised_or_lowered(reader.source[reader.at])):
+            if kind not in ("", found[0]):
+                break
+            kind, typed, ordinary = found[0], typed + reader.source[reader.at], ordinary + found[1]
+            reader.at += 1
+        return (kind, typed, ordinary) if kind else None
+
+
+def _normal(source: str) -> str:
+    if len(source) > limits.LABEL_CHARACTERS:
+        cause = f"it is longer than the limit of {limits.LABEL_CHARACTERS:,} characters"
+        raise Refusal(cause, "Shorten it, or move it into the manuscript.")
+    return unicodedata.normalize("NFC", source)

@@ -1,0 +1,195 @@
+"""Maths in a label: LaTeX's and mathtext's, and only commands that are known to be harmless."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from pgfpress.errors import did_you_mean
+from pgfpress.text import commands
+from pgfpress.text.glyphs import Refusal, symbols
+from pgfpress.text.reader import Reader, balanced
+
+if TYPE_CHECKING:
+    from pgfpress.text.label import Parser
+
+_SPACING_AND_FENCES = set(",;:! /|{}")
+_AS_TEXT = set('%#$_&"`@')
+_REGULAR_RUN = re.compile(r"(?:[A-Za-z0-9.]|\{,\})+")
+_SPACES = re.compile(" *")
+_NUMBER = re.compile(r"\s*-?\d*\.?\d+\s*")
+
+
+class Maths:
+    def __init__(self, parser: Parser) -> None:
+        self._parser = parser
+        self._context = parser.context
+        self._matrices = 0
+
+    def convert(self, source: str, *, regular: bool = False) -> str:
+        """With `regular`, letters and digits are in the text's font, as under \\mathdefault."""
+        if not balanced(source):
+            raise Refusal(
+                "the braces in its maths do not balance", "Write \\{ or \\} to print one."
+            )
+        reader, parts = Reader(source), [""]
+        with self._parser.nested():
+            while reader:
+                if reader.skip(" "):
+                    continue
+                is_script = parts[-1] in ("^ ", "_")
+                atom = self._regular_run(reader, parts[-1]) if regular else ""
+                atom = atom or self._atom(reader, regular)
+                parts.append(self._as_script(atom, reader, regular) if is_script else atom)
+        return "".join(parts)
+
+    def regular(self, reader: Reader) -> str:
+        return f"{{{self.convert(self._argument(reader), regular=True)}}}"
+
+    def code(self, source: str, *, units: bool) -> str:
+        """An argument in a package's own language: as typed, but for commands we do not know."""
+        if not balanced(source) or "^^" in source:
+            raise Refusal(f"{source!r} is not a well-formed argument", "Correct it.")
+        reader, parts = Reader(source), []
+        while reader:
+            if reader.sees("\\"):
+                name = reader.command()
+                if not (units and name in commands.units()) and not self._harmless(name):
+                    raise _unknown(name)
+                parts.append(f"\\{name}" + " " * reader.sees("@"))
+            elif (cluster := reader.cluster()) in ("%", "&"):
+                parts.append(f"\\{cluster}")
+            elif cluster == "#":  # mhchem's triple bond
+                parts.append("\\#" if units else "\\bond{3}")
+            elif cluster.isascii() and cluster.isprintable():
+                parts.append(cluster)
+            else:
+                parts.append(f"\\ensuremath{{{self._context.glyphs.maths(cluster)}}}")
+        return "".join(parts)
+
+    def _harmless(self, name: str) -> bool:
+        listed = (commands.MATHS, commands.STYLES, symbols(), _functions(), _SPACING_AND_FENCES)
+        known = any(name in names for names in listed) or name in ("text", "bond", "%", "&", "_")
+        return known or self._parser.is_own(name)
+
+    def _as_script(self, atom: str, reader: Reader, regular: bool) -> str:
+        """After ^ or _, mathtext takes a command with its arguments, and TeX a single token."""
+        if command := re.fullmatch(r"\\(?:pgfpress@)?(\w+) ", atom):
+            name = command[1]
+            if self._parser.is_own(name):
+                return atom
+            for _ in range((name in commands.ONE_ARGUMENT) + 2 * (name in commands.TWO_ARGUMENTS)):
+                atom += f"{{{self.convert(self._argument(reader), regular=regular)}}}"
+        return atom if atom in ("^ ", "_") else f"{{{atom}}}"
+
+    def _regular_run(self, reader: Reader, previous: str) -> str:
+        sign = ""
+        if not previous and reader.sees("-", "−"):
+            sign = self._context.glyphs.text("−")
+            reader.at += 1
+        one = previous in ("^ ", "_") and reader.source[reader.at].isalnum()
+        run = self._parser.literal(reader.cluster()) if one else reader.match(_REGULAR_RUN)
+        return f"\\pgfpress@text{{{sign}{run}}}" if sign or run else ""
+
+    def _atom(self, reader: Reader, regular: bool) -> str:
+        if (group := reader.enclosed("{", "}")) is not None:
+            return f"{{{self.convert(group, regular=regular)}}}"
+        if reader.sees("\\"):
+            return self._command(reader.command(), reader)
+        if script := self._parser.script(reader):
+            return f"{{}}{'^' if script[0] == 'super' else '_'}{{{self.convert(script[2])}}}"
+        cluster = reader.cluster()
+        if cluster == "^":
+            return "^ "  # TeX would read ^^5c as a backslash
+        if cluster == "_" or (cluster == "&" and self._matrices):
+            return cluster
+        if cluster in _AS_TEXT:
+            return self._as_text(cluster)
+        if cluster == "~":
+            return "\\ "
+        if cluster.isascii() and cluster.isprintable():
+            return cluster
+        return self._context.glyphs.maths(cluster)
+
+    def _command(self, name: str, reader: Reader) -> str:
+        if name in _AS_TEXT and name not in commands.RENAMED:
+            return self._as_text(name)
+        if name in _SPACING_AND_FENCES or name == "\\":
+            return f"\\{name}"
+        if name in commands.WITH_ARGUMENTS and name != "underline":
+            if name == "textcolor":  # its second argument is maths again
+                return f"\\textcolor{{{self.code(self._argument(reader), units=False)}}}"
+            reader.match(_SPACES)
+            tex = self._parser.with_arguments(name, reader)
+            is_text = name in commands.KEYED - {"result"} or name.endswith("script")
+            return f"\\pgfpress@text{{{tex}}}" if is_text else tex
+        if self._parser.is_own(name):
+            return f"\\{name} "
+        return self._mathtext(name, reader) or self._latex(name)
+
+    def _mathtext(self, name: str, reader: Reader) -> str:
+        """The commands that need more than another name."""
+        if name in ("mathdefault", "mathregular"):
+            return self.regular(reader)
+        if name == "text":
+            return f"\\pgfpress@text{{{self._parser.text(self._argument(reader))}}}"
+        if name in commands.OLD_FONTS:
+            return self.convert(f"\\math{name}{{{reader.rest_of_group()}}}")
+        if name == "hspace":
+            length = self._argument(reader)
+            unit = "em" if _NUMBER.fullmatch(length) else ""
+            return f"\\hspace{{{self.code(length, units=False)}{unit}}}"
+        if name == "operatorname":
+            reader.skip("*")
+        if name in ("begin", "end"):
+            environment = self._argument(reader)
+            if environment not in commands.MATRICES:
+                raise _unknown(f"{name}{{{environment}}}")
+            self._matrices += 1 if name == "begin" else -1
+            return f"\\{name}{{{environment}}}"
+        return ""
+
+    def _latex(self, name: str) -> str:
+        if name in commands.RENAMED and not (name.isalpha() and self._context.defined(name)):
+            name = commands.RENAMED[name]
+        if name in commands.STAND_INS and not self._context.defined(name):
+            return f"\\pgfpress@{name} "
+        if name in _functions() and not self._context.defined(name):
+            return f"\\pgfpress@operatorname{{{name}}}"
+        if name in symbols() and (name not in commands.MATHS or not self._context.defined(name)):
+            return self._context.glyphs.symbol(name)
+        listed = name in commands.MATHS or name in _functions() or name == ":"
+        if listed and self._context.defined(name):
+            return f"\\{name} "
+        if name in commands.ams_symbols():
+            return f"\\{name} " if self._context.defined(name) else commands.ams_symbols()[name]
+        if listed:
+            raise Refusal(f"\\{name} is not defined here", "Load its package in the manuscript.")
+        raise _unknown(name)
+
+    def _as_text(self, character: str) -> str:
+        return f"{{\\pgfpress@text{{{self._context.glyphs.text(character)}}}}}"
+
+    @staticmethod
+    def _argument(reader: Reader) -> str:
+        reader.match(_SPACES)
+        group = reader.enclosed("{", "}")
+        if group is not None or not reader:
+            return group or ""
+        return f"\\{reader.command()}" if reader.sees("\\") else reader.cluster()
+
+
+@cache
+def _functions() -> set[str]:
+    from pgfpress.mpl_private import mathtext_functions
+
+    return mathtext_functions()
+
+
+def _unknown(name: str) -> Refusal:
+    hint = did_you_mean(f"\\{name}", (f"\\{known}" for known in (*symbols(), *commands.MATHS)))
+    return Refusal(
+        f"\\{name} is not a command that labels may use",
+        f"{hint}If a package defines it, add it to `commands` in pgfpress.toml.",
+    )

@@ -1,0 +1,101 @@
+"""Makes a label's TeX at one slot of the manuscript, for measuring and drawing alike."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from pgfpress.tex.box import PT_PER_BP, Box
+from pgfpress.text.glyphs import Glyphs, Refusal
+from pgfpress.text.label import Context, Parser
+
+Mode = Literal["label", "literal", "raw"]
+
+
+class Font(NamedTuple):
+    size: float  # in bp, which is what a PDF reader shows
+    family: str = ""  # "rm", "sf", "tt", or "" for the slot's own
+    bold: bool = False
+    shape: str = ""  # "it", "sl" or "sc"
+
+
+class Label(NamedTuple):
+    font: str  # TeX that selects the font
+    tex: str
+    box: Box
+
+
+@dataclass
+class Typesetter:
+    measure: Callable[[str], Box]
+    family: str  # the slot's own
+    families: Mapping[str, str]
+    encoding: str
+    reads_utf8: bool
+    own_macros: Collection[str]
+    commands: Collection[str]
+    # What the result depends on, beyond the measurements:
+    asked: dict[str, bool] = field(default_factory=dict)  # names, and whether they were own
+    live: bool = False
+
+    def label(self, source: str, font: Font, mode: Mode = "label") -> Label:
+        """Raises Refusal if TeX cannot set it."""
+        selector = self.selector(font)
+        tex = self.convert(source, font, mode)
+        box = self.measure(_boxed(selector, tex))
+        if box.error and mode != "literal":
+            other = self.convert(source, font, mode, second_try=True)
+            if not (other_box := self.measure(_boxed(selector, other))).error:
+                tex, box = other, other_box
+        if box.error:
+            raise Refusal(f"LaTeX: {box.error}", "Correct the label, or load what it needs.")
+        return Label(selector, tex, box)
+
+    def convert(self, source: str, font: Font, mode: Mode, *, second_try: bool = False) -> str:
+        """The TeX alone. Plain ASCII text needs no word from TeX."""
+        parser = Parser(self._context(font), arguments_are_text=second_try)
+        try:
+            if mode == "raw":
+                return parser.raw(source, underscores=second_try)
+            return parser.literal(source) if mode == "literal" else parser.label(source)
+        finally:
+            self.live |= parser.live
+
+    def selector(self, font: Font) -> str:
+        size = font.size * PT_PER_BP
+        # By role where possible, so that a figure follows a change of font made on Overleaf.
+        roles = (role for role, family in self.families.items() if family == self.family)
+        role = font.family or next(roles, "")
+        family = f"\\{role}family" if role else f"\\fontfamily{{{self.family}}}\\selectfont"
+        series = "\\bfseries" if font.bold else ""
+        shape = f"\\{font.shape}shape" if font.shape else ""
+        return f"\\pgfpress@font{{{size:.4f}}}{{{1.2 * size:.2f}}}{family}{series}{shape}"
+
+    def _context(self, font: Font) -> Context:
+        # Which glyphs a font has does not depend on its size.
+        selector = self.selector(font._replace(size=10))
+
+        def sets(tex: str) -> bool:
+            box = self.measure(_boxed(selector, tex))
+            return not box.error and box.width > 0
+
+        family = self.families.get(font.family, self.family)
+        glyphs = Glyphs(
+            sets=sets,
+            unicode_fonts=self.encoding == "TU",
+            reads_utf8=self.reads_utf8,
+            computer_modern=self.encoding == "OT1" and family.startswith("cm"),
+        )
+        return Context(glyphs, self._defined, self._own)
+
+    def _defined(self, name: str) -> bool:
+        return not name.isalpha() or self.measure(f"\\ifdefined\\{name}\\kern1pt\\fi").width > 0
+
+    def _own(self, name: str) -> bool:
+        self.asked[name] = name in self.own_macros
+        return name in self.commands or (self.asked[name] and self._defined(name))
+
+
+def _boxed(selector: str, tex: str) -> str:
+    return f"{selector}\\hbox{{{tex}}}"
