@@ -1,0 +1,98 @@
+"""The backend module: its canvas hands every savefig to the running script's host."""
+
+from __future__ import annotations
+
+import logging
+import os
+from dataclasses import replace
+from typing import Any, ClassVar, Protocol
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.backend_bases import FigureCanvasBase, FigureManagerBase
+from matplotlib.backends.backend_pgf import FigureCanvasPgf
+from matplotlib.figure import Figure
+
+from pgfpress import mpl_private
+from pgfpress.backend import spacing
+from pgfpress.backend.lettering import FAMILY, Lettering
+from pgfpress.backend.renderer import Ruler
+
+PRINT_PPI = 600  # what journals ask of line art; they ask 300 of photographs
+
+
+class Host(Protocol):
+    lettering: Lettering  # for the slot that figures are being measured in
+
+    def save(self, figure: Figure, path: str, options: dict[str, Any]) -> None: ...
+
+
+class FigureManager(FigureManagerBase):
+    @classmethod
+    def pyplot_show(cls, *, block: bool | None = None) -> None:
+        pass
+
+    def show(self) -> None:
+        pass
+
+
+class FigureCanvas(FigureCanvasPgf):
+    host: ClassVar[Host]
+    manager_class = FigureManager  # type: ignore[assignment]
+    _ruler: Ruler | None = None
+
+    def get_renderer(self) -> Ruler:
+        """matplotlib caches measurements by renderer, so keep it for as long as it is right."""
+        ruler = self._ruler
+        if not ruler or ruler.lettering is not self.host.lettering or ruler.dpi != self.figure.dpi:
+            ruler = self._ruler = Ruler(self.figure, self.host.lettering)
+        return ruler
+
+    def draw(self) -> None:  # type: ignore[override]
+        self.figure.draw_without_rendering()
+
+    def draw_idle(self, *args: Any, **kwargs: Any) -> None:
+        pass
+
+    def print_pgf(self, *args: Any, **kwargs: Any) -> None:
+        """Only matplotlib's search for a renderer comes here: it stops at the call to draw."""
+        self.figure.draw(self.get_renderer())
+
+    def get_default_filetype(self) -> str:  # type: ignore[override]
+        return "pgf"
+
+
+def install(host: Host, font_size: float) -> None:
+    """Make this the process's backend for good, and set the defaults for text and resolution."""
+    FigureCanvas.host = host
+    mpl_private.pin_backend(f"module://{__name__}")
+    mpl_private.mark_literal_text()
+    mpl_private.keep_text_under_path_effects()
+    spacing.remember_tight_layout()
+    _route_savefig(host)
+    # What matplotlib draws without us, such as a TextPath, still needs a font file.
+    fonts = font_manager.fontManager.ttflist
+    fonts += [replace(font, name=FAMILY) for font in fonts if font.name == "DejaVu Sans"]
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    titles = dict.fromkeys(("axes.titlesize", "figure.titlesize", "figure.labelsize"), "medium")
+    defaults = {"font.family": [FAMILY], "font.size": font_size, "savefig.dpi": PRINT_PPI}
+    mpl_private.set_defaults({**defaults, **titles})
+
+
+def _route_savefig(host: Host) -> None:
+    """Whatever a figure's canvas, saving it under a name goes to the host."""
+    original = FigureCanvasBase.print_figure
+
+    def print_figure(canvas: FigureCanvasBase, filename: Any, **options: Any) -> Any:
+        name = mpl_private.pages_name(filename) or getattr(filename, "name", None)
+        name = filename if isinstance(filename, str | os.PathLike) else name
+        if isinstance(name, str | os.PathLike):
+            with mpl_private.override(canvas.figure, canvas=canvas):
+                FigureCanvas(canvas.figure)
+                return host.save(canvas.figure, os.fspath(name), options)
+        # A buffer is the script's own business, and gets matplotlib's own formats.
+        kind = options.pop("format", None) or mpl.rcParams["savefig.format"]
+        with mpl_private.override(canvas.figure, canvas=canvas):
+            return original(FigureCanvasBase(canvas.figure), filename, format=kind, **options)
+
+    FigureCanvasBase.print_figure = print_figure  # type: ignore[method-assign,assignment]

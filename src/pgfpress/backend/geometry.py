@@ -1,0 +1,180 @@
+"""matplotlib's paths, markers and hatches as shapes made of PDF operators."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D, IdentityTransform, Transform
+
+from pgfpress import mpl_private
+from pgfpress.backend import clipping
+from pgfpress.backend.picture import Colour, Rect, Shape, Style, number, overlap, padded
+
+_CAPS = {"butt": 0, "round": 1, "projecting": 2}
+_JOINS = {"miter": 0, "round": 1, "bevel": 2}
+_FAR = 1000.0  # bp beyond the page; with the largest figure, still within TeX's 16383 pt
+_HATCH_TILE = 72.0
+_MITER_REACH = 5.0  # line widths, at PDF's default miter limit
+IDENTITY = IdentityTransform()
+Face = Sequence[float] | None
+
+
+def colour(rgba: Sequence[float]) -> Colour:
+    return round(float(rgba[0]), 3), round(float(rgba[1]), 3), round(float(rgba[2]), 3)
+
+
+def style_of(gc: GraphicsContextBase, face: Face) -> Style:
+    forced = gc.get_alpha() if gc.get_forced_alpha() else None
+    style = Style()
+    if face is not None and (len(face) < 4 or face[3] > 0):
+        own = face[3] if len(face) > 3 else 1
+        if opacity := round(float(own if forced is None else forced), 3):
+            style = Style(fill=colour(face), fill_opacity=opacity)
+    edge = gc.get_rgb()
+    opacity = round(float(edge[3] if forced is None else forced), 3)
+    if gc.get_linewidth() <= 0 or edge[3] == 0 or opacity == 0:
+        return style
+    offset, dashes = gc.get_dashes()
+    pattern = () if dashes is None or not np.any(dashes) else tuple(map(float, dashes))
+    return style._replace(
+        stroke=colour(edge),
+        stroke_opacity=opacity,
+        width=float(gc.get_linewidth()),
+        cap=_CAPS[gc.get_capstyle()],
+        join=_JOINS[gc.get_joinstyle()],
+        dash=(float(offset or 0) % sum(pattern) if pattern else 0.0, pattern),
+    )
+
+
+def extents(points: Any) -> Rect | None:
+    """The bounds of the finite points, if there are any."""
+    if len(points) and not np.isfinite(points).all():
+        points = points[np.isfinite(points).all(axis=1)]
+    if not len(points):
+        return None
+    (left, bottom), (right, top) = points.min(axis=0).tolist(), points.max(axis=0).tolist()
+    return left, bottom, right, top
+
+
+class Geometry:
+    """Makes the shapes for one page."""
+
+    def __init__(self, width: float, height: float) -> None:
+        self.page: Rect = (0.0, 0.0, width, height)
+        self._frame = padded(self.page, _FAR)
+
+    def view(self, gc: GraphicsContextBase) -> Rect:
+        """The part of the page that the clip rectangle leaves."""
+        box = gc.get_clip_rectangle()
+        if box is None:
+            return self.page
+        (left, bottom), (right, top) = np.sort(box.get_points(), axis=0).tolist()
+        width, height = self.page[2:]
+        left, bottom = min(max(left, 0.0), width), min(max(bottom, 0.0), height)
+        return left, bottom, min(max(right, left), width), min(max(top, bottom), height)
+
+    def clip(self, gc: GraphicsContextBase) -> str:
+        operators = ""
+        if gc.get_clip_rectangle() is not None:
+            operators = rectangle(self.view(gc)) + " W n "
+        path, transform = gc.get_clip_path()
+        if path is not None:
+            operators += self._area(transform.transform_path(path)) + " W n "
+        return operators
+
+    def reach(self, gc: GraphicsContextBase, path: Path) -> Rect | None:
+        """Where a path in page coordinates may leave ink, or None if nowhere in view."""
+        bounds = extents(_drawn_vertices(path))
+        sketch = gc.get_sketch_params()
+        margin = gc.get_linewidth() * _MITER_REACH + (sketch[0] if sketch else 0)
+        view = self.view(gc)
+        if bounds is None or not overlap(bounds := padded(bounds, margin), view):
+            return None
+        return _intersection(bounds, view)
+
+    def is_far(self, path: Path) -> bool:
+        bounds = extents(_drawn_vertices(path))
+        return bounds is not None and _intersection(bounds, self._frame) != bounds
+
+    def near(self, path: Path, *, as_area: bool) -> Path:
+        return clipping.cut(path, self._frame, as_area=as_area) if self.is_far(path) else path
+
+    def path(self, gc: GraphicsContextBase, path: Path, face: Face) -> Iterator[Shape]:
+        """`path` is in page coordinates, and not far."""
+        style, clip = style_of(gc, face), self.clip(gc)
+        bare_line = face is None and not gc.get_hatch()
+        outline = mpl_private.path_operators(
+            path,
+            IDENTITY,
+            clip=padded(self.page, gc.get_linewidth()) if bare_line else None,
+            simplify=bare_line and path.should_simplify,
+            sketch=gc.get_sketch_params(),
+        )
+        if not outline.strip():
+            return
+        if not gc.get_hatch():
+            yield from _painted(clip, style, outline)
+            return
+        yield from _painted(clip, Style(*style[:2]), outline)
+        yield from self._hatching(gc, f"{clip}{outline} W n ", self.reach(gc, path) or self.page)
+        yield from _painted(clip, style._replace(fill=None, fill_opacity=None), outline)
+
+    def markers(
+        self, gc: GraphicsContextBase, marker: Path, places: Any, face: Face
+    ) -> Iterator[Shape]:
+        sketch = gc.get_sketch_params()
+        outline = mpl_private.path_operators(marker, IDENTITY, sketch=sketch)
+        if outline.strip():
+            for shape in _painted(self.clip(gc), style_of(gc, face), outline):
+                yield shape._replace(places=tuple(map(tuple, places.tolist())))
+
+    def _area(self, path: Path) -> str:
+        outline = mpl_private.path_operators(self.near(path, as_area=True), IDENTITY)
+        return outline.strip() or "0 0 0 0 re"
+
+    def _hatching(self, gc: GraphicsContextBase, clip: str, bounds: Rect) -> Iterator[Shape]:
+        """Tiles hang from the page's top left corner, as in matplotlib's other backends."""
+        rgba = gc.get_hatch_color()
+        opacity = round(float(rgba[3]), 3)
+        width = float(gc.get_hatch_linewidth())
+        style = Style(colour(rgba), opacity, colour(rgba), opacity, width, 0, 0, (0.0, ()))
+        tile = mpl_private.path_operators(gc.get_hatch_path(), Affine2D().scale(_HATCH_TILE))
+        top = self.page[3]
+        columns = range(math.floor(bounds[0] / _HATCH_TILE), math.ceil(bounds[2] / _HATCH_TILE))
+        rows = range(
+            math.floor((bounds[1] - top) / _HATCH_TILE), math.ceil((bounds[3] - top) / _HATCH_TILE)
+        )
+        places = tuple((i * _HATCH_TILE, top + j * _HATCH_TILE) for i in columns for j in rows)
+        if opacity and places and tile.strip():
+            square = rectangle((0, 0, _HATCH_TILE, _HATCH_TILE))
+            yield Shape(clip, style, f"{square} W n {tile} {'B' if width else 'f'}", places)
+
+
+def rectangle(rect: Rect) -> str:
+    sides = (rect[0], rect[1], rect[2] - rect[0], rect[3] - rect[1])
+    return " ".join(map(number, sides)) + " re"
+
+
+def on_page(path: Path, transform: Transform) -> Path:
+    with np.errstate(all="ignore"):
+        return transform.transform_path(path)
+
+
+def _drawn_vertices(path: Path) -> Any:
+    """A CLOSEPOLY's vertex is a placeholder."""
+    return path.vertices if path.codes is None else path.vertices[path.codes != Path.CLOSEPOLY]  # type: ignore[index]
+
+
+def _painted(clip: str, style: Style, outline: str) -> Iterator[Shape]:
+    if style.fill or style.stroke:
+        operator = "B" if style.fill and style.stroke else "f" if style.fill else "S"
+        yield Shape(clip, style, f"{outline} {operator}")
+
+
+def _intersection(a: Rect, b: Rect) -> Rect:
+    return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])

@@ -1,0 +1,90 @@
+"""Sidecars: runs of drawing that matplotlib's PDF or Agg renderer makes instead of TeX."""
+
+from __future__ import annotations
+
+import io
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.transforms import Affine2D, TransformedPath
+from PIL import Image
+
+from pgfpress import mpl_private
+from pgfpress.backend.picture import Rect, Sidecar
+
+# Where each of the renderer's methods takes transforms to the page, counted after `gc`.
+_TRANSFORMS = {
+    "draw_path": (1,),
+    "draw_markers": (1, 3),
+    "draw_path_collection": (0, 4),
+    "draw_quad_mesh": (0, 5),
+    "draw_gouraud_triangles": (2,),
+}
+
+
+class VectorLayer:
+    def __init__(self, page: Rect) -> None:
+        from matplotlib.backends.backend_pdf import PdfFile, RendererPdf
+
+        self._page = page
+        self._data = io.BytesIO()
+        self._file = PdfFile(self._data, {"CreationDate": None, "Creator": None, "Producer": None})
+        self._file.newPage(page[2] / 72, page[3] / 72)
+        self._renderer = RendererPdf(self._file, 72, page[3] / 72, page[2] / 72)
+
+    def draw(self, method: str, gc: GraphicsContextBase, *args: Any, **kwargs: Any) -> None:
+        own = self._renderer.new_gc()
+        own.copy_properties(gc)
+        getattr(self._renderer, method)(own, *args, **kwargs)
+
+    def finish(self) -> Sidecar | None:
+        self._renderer.finalize()
+        self._file.finalize()
+        self._file.close()
+        return Sidecar("", self._data.getvalue(), ".pdf", self._page)
+
+
+class RasterLayer:
+    def __init__(self, page: Rect, ppi: float) -> None:
+        self.scale = ppi / 72
+        size = (math.ceil(length * self.scale) for length in page[2:])
+        self.renderer = RendererAgg(*size, ppi)
+
+    def draw(self, method: str, gc: GraphicsContextBase, *args: Any, **kwargs: Any) -> None:
+        zoom = Affine2D().scale(self.scale)
+        own = self.renderer.new_gc()
+        own.copy_properties(gc)
+        if (box := gc.get_clip_rectangle()) is not None:
+            own.set_clip_rectangle(box.transformed(zoom))
+        path, transform = gc.get_clip_path()
+        if path is not None:
+            own.set_clip_path(TransformedPath(path, transform + zoom))
+        scaled = list(args)
+        for index in _TRANSFORMS.get(method, ()):
+            scaled[index] = (args[index] + zoom).frozen()
+        if method == "draw_image":  # its pixels are at our resolution already
+            scaled[:2] = args[0] * self.scale, args[1] * self.scale
+        getattr(self.renderer, method)(own, *scaled, **kwargs)
+
+    def finish(self) -> Sidecar | None:
+        pixels = np.asarray(self.renderer.buffer_rgba())
+        rows, columns = mpl_private.opaque_pixels(pixels[..., 3])
+        if not pixels[rows, columns].size:
+            return None
+        edges = (columns.start, len(pixels) - rows.stop, columns.stop, len(pixels) - rows.start)
+        left, bottom, right, top = (edge / self.scale for edge in edges)
+        return Sidecar("", png(pixels[rows, columns]), ".png", (left, bottom, right, top))
+
+
+def png(rgba: Any) -> bytes:
+    """pdfTeX copies a PNG as it is only if it has no alpha channel, and decodes it otherwise."""
+    image = Image.fromarray(np.ascontiguousarray(rgba))
+    if rgba[..., 3].min() == 255:
+        grey = (rgba[..., 0] == rgba[..., 1]).all() and (rgba[..., 1] == rgba[..., 2]).all()
+        image = image.getchannel(0) if grey else image.convert("RGB")
+    data = io.BytesIO()
+    image.save(data, format="png")
+    return data.getvalue()

@@ -1,0 +1,81 @@
+"""A drawn figure as a list of items in stacking order. Lengths are bp from its lower left."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+Rect = tuple[float, float, float, float]  # left, bottom, right, top
+Colour = tuple[float, float, float]
+
+
+class Style(NamedTuple):
+    """A part of the graphics state. None means that the item does not depend on it."""
+
+    fill: Colour | None = None
+    fill_opacity: float | None = None
+    stroke: Colour | None = None
+    stroke_opacity: float | None = None
+    width: float | None = None
+    cap: int | None = None
+    join: int | None = None
+    dash: tuple[float, tuple[float, ...]] | None = None
+
+
+class Shape(NamedTuple):
+    clip: str  # PDF operators, here and in `paint`
+    style: Style
+    paint: str
+    places: tuple[tuple[float, float], ...] = ()  # if any, it is painted at each of these
+
+    @property
+    def cost(self) -> int:
+        """About the words of memory that it takes in TeX."""
+        return (len(self.paint) + 25) * max(len(self.places), 1)
+
+
+class Words(NamedTuple):
+    clip: str
+    style: Style  # with a stroke, the glyphs are outlined
+    font: str  # TeX, as is `tex`
+    tex: str
+    x: float
+    y: float
+    angle: float
+    bounds: Rect
+
+
+class Link(NamedTuple):
+    url: str
+    bounds: Rect
+
+
+class Sidecar(NamedTuple):
+    clip: str
+    data: bytes
+    suffix: str
+    bounds: Rect
+
+
+Item = Shape | Words | Link | Sidecar
+
+
+@dataclass
+class Picture:
+    width: float
+    height: float
+    items: list[Item] = field(default_factory=list)
+
+
+def overlap(a: Rect, b: Rect) -> bool:
+    return a[0] <= b[2] and b[0] <= a[2] and a[1] <= b[3] and b[1] <= a[3]
+
+
+def padded(rect: Rect, margin: float) -> Rect:
+    return rect[0] - margin, rect[1] - margin, rect[2] + margin, rect[3] + margin
+
+
+def number(value: float, digits: int = 3) -> str:
+    """As both TeX and PDF read it: no exponent, and no needless zeros."""
+    text = f"{value:.{digits}f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text

@@ -1,0 +1,142 @@
+"""Writes a picture as the body of a .pgf file."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+from urllib.parse import quote
+
+from pgfpress import generated
+from pgfpress.backend.dialects import Compact, Portable
+from pgfpress.backend.picture import Item, Link, Picture, Shape, Sidecar, Style, Words, number
+
+_UNSET = Style(fill_opacity=1.0, stroke_opacity=1.0)
+_OPERATORS = {"fill": "rg", "stroke": "RG", "width": "w", "cap": "J", "join": "j"}
+
+
+class Writer:
+    def __init__(self, name: str, folder: str, *, portable: bool) -> None:
+        """`folder` is where the document finds the sidecars."""
+        self.sidecars: dict[str, bytes] = {}
+        self._name = name
+        self._folder = folder
+        self._out = Portable() if portable else Compact()
+        self._state = _UNSET
+
+    def write(self, picture: Picture) -> str:
+        out = self._out
+        corner = f"\\pgfqpoint{{{number(picture.width, 4)}bp}}{{{number(picture.height, 4)}bp}}"
+        out.tex("\\ifvmode\\noindent\\fi\\begin{pgfpicture}")
+        out.tex(f"\\pgfpathrectangle{{\\pgfpointorigin}}{{{corner}}}")
+        out.tex("\\pgfusepath{use as bounding box,clip}")
+        for _, run in itertools.groupby(picture.items, _scope):
+            self._run(list(run))
+        out.tex("\\end{pgfpicture}")
+        return out.finish()
+
+    def _run(self, items: list[Any]) -> None:
+        first = items[0]
+        self._out.operators(f"q {getattr(first, 'clip', '')}")
+        self._state = _UNSET
+        if isinstance(first, Shape):
+            for shape in items:
+                self._shape(shape)
+        elif isinstance(first, Words):
+            self._words(items)
+        else:
+            self._box(self._sidecar(i) if isinstance(i, Sidecar) else _link(i) for i in items)
+        self._out.operators("Q")
+
+    def _shape(self, shape: Shape) -> None:
+        self._apply(shape.style)
+        if shape.places:
+            self._out.repeated(shape.paint, shape.places)
+        else:
+            self._out.operators(shape.paint)
+
+    def _apply(self, style: Style) -> None:
+        wanted = {key: value for key, value in style._asdict().items() if value is not None}
+        for key, value in wanted.items():
+            if value == getattr(self._state, key):
+                continue
+            if key.endswith("opacity"):  # needs a resource on the page, which PGF keeps track of
+                self._out.tex(f"\\pgfsys@{key.replace('_', '@')}{{{number(value)}}}")
+            elif key == "dash":
+                self._out.operators(f"[{_numbers(value[1])}] {number(value[0])} d")
+            else:
+                operands = _numbers(value if isinstance(value, tuple) else [value])
+                self._out.operators(f"{operands} {_OPERATORS[key]}")
+        self._state = self._state._replace(**wanted)
+
+    def _words(self, run: list[Words]) -> None:
+        first = run[0]
+        style = first.style
+        # A fraction's bar is a stroke, and should fade with the glyphs around it.
+        self._apply(
+            Style(None, style.fill_opacity, None, style.stroke_opacity or style.fill_opacity)
+        )
+        if first.angle:
+            cos, sin = (f(math.radians(first.angle)) for f in (math.cos, math.sin))
+            matrix = "".join(f"{{{number(entry, 5)}}}" for entry in (cos, sin, -sin, cos))
+            self._out.tex(
+                f"\\pgfsys@transformcm{matrix}{{{number(first.x)}bp}}{{{number(first.y)}bp}}"
+            )
+            run = [first._replace(x=0.0, y=0.0)]
+        self._box(_set(run))
+
+    def _box(self, lines: Iterable[str]) -> None:
+        self._out.tex("\\pgfpress@box")
+        for line in lines:
+            self._out.tex(line)
+        self._out.tex("\\pgfpress@boxed")
+
+    def _sidecar(self, sidecar: Sidecar) -> str:
+        name = generated.sidecar_name(self._name, sidecar.data, sidecar.suffix)
+        self.sidecars[name] = sidecar.data
+        left, bottom, right, top = sidecar.bounds
+        size = f"width={number(right - left)}bp,height={number(top - bottom)}bp"
+        # The manuscript may have set these for its own graphics.
+        options = f"draft=false,keepaspectratio=false,{size}"
+        return _at(left, bottom, f"\\includegraphics[{options}]{{{self._folder}/{name}}}")
+
+
+def _scope(item: Item) -> object:
+    """Consecutive items with the same answer share a graphics scope."""
+    if isinstance(item, Words):
+        return (item.clip, item.style, item.angle and item)
+    return (type(item), getattr(item, "clip", ""))
+
+
+def _set(run: list[Words]) -> Iterator[str]:
+    style = run[0].style
+    rgb = _numbers(style.fill or style.stroke or ()).replace(" ", ",")
+    yield f"\\color[rgb]{{{rgb}}}"
+    if style.stroke:
+        pen = f"{_numbers(style.stroke)} RG {number(style.width or 0)} w {style.join} j"
+        yield f"\\pgfpress@code{{{pen} {2 if style.fill else 1} Tr}}"
+    font = ""
+    for words in run:
+        if words.font != font:
+            font = words.font
+            yield font
+        yield _at(words.x, words.y, words.tex)
+    if style.stroke:
+        yield "\\pgfpress@code{0 Tr}"
+
+
+def _link(link: Link) -> str:
+    left, bottom, right, top = link.bounds
+    address = re.sub(r"[%#&]", r"\\\g<0>", quote(link.url, safe="%/:?#&=@+,;!*()"))
+    size = f"{{{number(right - left)}}}{{{number(top - bottom)}}}"
+    return _at(left, bottom, f"\\pgfpress@link{{{address}}}{size}")
+
+
+def _at(x: float, y: float, tex: str) -> str:
+    return f"\\pgfpress@at{{{number(x)}}}{{{number(y)}}}{{{tex}}}"
+
+
+def _numbers(values: Iterable[float]) -> str:
+    return " ".join(map(number, values))

@@ -1,0 +1,38 @@
+"""Which panel an axes belongs to."""
+
+from __future__ import annotations
+
+import string
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+
+def letter(index: int) -> str:
+    """A, B, … Z, AA, AB, …"""
+    high, low = divmod(index, 26)
+    return (letter(high - 1) if high else "") + string.ascii_uppercase[low]
+
+
+def panel_letters(figure: Figure) -> dict[Axes, str]:
+    """Each visible axes but the colour bars, with its panel's letter.
+
+    Twins and insets share their host's. A panel's letter is its axes' label where every panel has
+    a short one (as from `pgfpress.panels` or a mosaic), and else follows the reading order.
+    """
+    hosts: dict[tuple[float, ...], list[Axes]] = {}
+    for axes in figure.axes:
+        if axes.get_visible() and axes.get_label() != "<colorbar>":
+            place = tuple(axes.get_position(original=True).bounds)
+            hosts.setdefault(tuple(round(float(x), 4) for x in place), []).append(axes)
+    reading = sorted(hosts, key=lambda place: (-round(place[1] + place[3], 2), place[0]))
+    labels = [str(hosts[place][0].get_label()) for place in reading]
+    if not all(0 < len(label) <= 2 for label in labels):
+        labels = [letter(index) for index in range(len(reading))]
+    return {
+        member: label
+        for place, label in zip(reading, labels, strict=True)
+        for axes in hosts[place]
+        for member in (axes, *axes.child_axes)
+        if isinstance(member, Axes)
+    }
