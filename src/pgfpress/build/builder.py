@@ -1,0 +1,150 @@
+"""A build: look, run what is stale, install, and look again until nothing moves."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol
+
+from pgfpress.build import advice
+from pgfpress.build.plan import Plan, Stale
+from pgfpress.errors import PressError, did_you_mean
+from pgfpress.project import Document, Project
+
+if TYPE_CHECKING:
+    from pgfpress.build.runner import Runner
+
+_MOST_RUNS = 3  # of one script in one build: a value in a label can need a second
+Key = tuple[Document, str | None]
+
+
+class Reporter(Protocol):
+    def planned(self, count: int) -> None: ...
+    def started(self, stale: Stale) -> None: ...
+    def finished(self, stale: Stale, written: Sequence[str], seconds: float) -> None: ...
+    def note(self, text: str) -> None: ...
+    def warning(self, text: str) -> None: ...
+    def error(self, error: PressError) -> None: ...
+
+
+class Builder:
+    """Keeps its processes between builds until it is closed."""
+
+    def __init__(self, project: Project, report: Reporter, jobs: int | None = None) -> None:
+        self.project = project
+        self.plan: Plan | None = None  # the last look
+        self._report = report
+        self._jobs = jobs
+        self._runner: Runner | None = None
+
+    @property
+    def runner(self) -> Runner:
+        if self._runner is None:
+            from pgfpress.build.runner import Runner
+
+            self._runner = Runner(self.project, self._jobs)
+        return self._runner
+
+    def close(self) -> None:
+        if self._runner:
+            self._runner.close()
+
+    def build(self, names: Sequence[str] = (), *, force: bool = False) -> bool:
+        """Build the stale figures among `names` (by default, all). Return whether all went well."""
+        if force or not (self.project.state / "main" / "scripts").is_dir():
+            _ = self.runner  # the libraries load while TeX probes
+        plan = self.plan = Plan(self.project)
+        _chosen(plan, names)
+        errors: list[PressError] = []
+        if force or plan.stale():
+            with self._locked():  # another build may have ended since that look
+                self.plan, errors = self._settle(Plan(self.project), names, force)
+        late = advice.errors(self.plan)
+        for error in late:
+            self._report.error(error)
+        for warning in advice.warnings(self.plan, complete=not errors and not names):
+            self._report.warning(warning)
+        return not errors and not late
+
+    def _settle(
+        self, plan: Plan, names: Sequence[str], force: bool
+    ) -> tuple[Plan, list[PressError]]:
+        from pgfpress.build.round import Round
+
+        runs: Counter[Key] = Counter()
+        failed: set[Key] = set()
+        errors: list[PressError] = []
+        while True:
+            due = [s for s in _due(plan, names, runs if force else None) if _key(s) not in failed]
+            for stale in [stale for stale in due if runs[_key(stale)] >= _MOST_RUNS]:
+                due.remove(stale)
+                failed.add(_key(stale))
+                remedy = "Build again once its inputs are at rest."
+                errors.append(PressError(f"keeps going stale: {stale}", remedy, file=stale.script))
+                self._report.error(errors[-1])
+            runs.update(map(_key, due))
+            current = Round(plan, self._report)
+            if due:
+                current.run(self.runner, due)
+            changed = current.tidy()
+            failed |= {_key(stale) for stale in current.failed}
+            errors += current.errors
+            if not due and not changed:
+                return plan, errors
+            plan = Plan(self.project)
+
+    @contextlib.contextmanager
+    def _locked(self) -> Iterator[None]:
+        """One build at a time writes to a project."""
+        from filelock import FileLock, Timeout
+
+        self.project.state.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.project.state / "lock")
+        try:
+            lock.acquire(timeout=0)
+        except Timeout:
+            self._report.note("waiting for another build of this project to end")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def _key(stale: Stale) -> Key:
+    return stale.document, stale.script
+
+
+def _due(plan: Plan, names: Sequence[str], forced_runs: Counter[Key] | None) -> list[Stale]:
+    """With `forced_runs`, every chosen script that has not run yet is due as well."""
+    chosen = _chosen(plan, names)
+    due = {_key(stale): stale for stale in plan.stale() if stale.script in chosen}
+    for standing in plan.standings if forced_runs is not None else ():
+        for script in chosen.intersection(plan.scripts_for(standing)):
+            key = (standing.document, script)
+            if key not in due and forced_runs is not None and not forced_runs[key]:
+                figures = tuple(standing.records[script].saved) or (Path(script).stem,)
+                due[key] = Stale(standing.document, script, figures, ("forced",))
+    return sorted(due.values(), key=lambda stale: (stale.document.name, str(stale.script)))
+
+
+def _chosen(plan: Plan, names: Sequence[str]) -> set[str]:
+    """A name is a figure's or a script's, with or without its folder and suffix."""
+    records = plan.standings[0].records
+    makers: dict[str, set[str]] = {}
+    for script in plan.scripts:
+        for name in (Path(script).stem, *(records[script].saved if script in records else ())):
+            makers.setdefault(name, set()).add(script)
+    for name in {name for standing in plan.standings for name in standing.probe.names()}:
+        makers.setdefault(name, set(plan.scripts))  # whose it is shows only once they have run
+    chosen: set[str] = set()
+    for name in names:
+        found = makers.get(name) or makers.get(os.path.splitext(Path(name).name)[0])
+        if found is None:
+            remedy = f"{did_you_mean(name, makers)}The figures are {', '.join(sorted(makers))}."
+            raise PressError(f"there is no figure or script '{name}'", remedy)
+        chosen |= found
+    return chosen if names else set(plan.scripts)

@@ -1,0 +1,159 @@
+"""Starts a fresh process for each script, and answers its questions until it ends."""
+
+from __future__ import annotations
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable, Iterator
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import Any
+
+from pgfpress import files
+from pgfpress.errors import PressError
+from pgfpress.project import Project
+from pgfpress.script.job import Job, Result
+from pgfpress.tex import process
+from pgfpress.tex.box import Box
+
+# The same bytes from any shell: no random order in sets, and no locale. One thread each, since
+# the scripts already run side by side.
+_ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LC_ALL": "C.UTF-8", "MPLBACKEND": "agg"}
+_THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# What to import ahead, if any of the project's Python files has the word.
+_PRELOADS = {
+    "pandas": ("pandas",),
+    "bundle": ("pandas", "pyarrow.parquet", "pgfpress.data.bundle"),
+    "scipy.stats": ("scipy.stats",),
+    "import stats": ("scipy.stats",),
+    "seaborn": ("seaborn",),
+}
+_PRINTED_BYTES = 4000
+_starting = threading.Lock()
+
+
+class Pool:
+    def __init__(self, project: Project) -> None:
+        methods = multiprocessing.get_all_start_methods()
+        method = os.environ.get("PGFPRESS_START", "forkserver")
+        self._method = method if method == "forkserver" and method in methods else "spawn"
+        self._context: Any = multiprocessing.get_context(self._method)
+        self._project = project
+        self._running: set[Any] = set()
+        self._stopped = False
+
+    def warm(self) -> None:
+        """Start importing the libraries now. Every script's process is forked from that one."""
+        if self._method != "forkserver":
+            return
+        from multiprocessing import forkserver
+
+        folders = {script.parent for script in self._project.scripts()}
+        text = b"".join(path.read_bytes() for folder in folders for path in folder.glob("*.py"))
+        wanted = (names for word, names in _PRELOADS.items() if word.encode() in text)
+        modules = [name for names in wanted for name in names]
+        self._context.set_forkserver_preload([*modules, "pgfpress.script.preload"])
+        with _environment():
+            forkserver.ensure_running()
+
+    def run(self, job: Job, measure: Callable[[str, str], Box]) -> Result:
+        with files.scratch() as folder, contextlib.ExitStack() as stack:
+            log = folder / "printed.txt"
+            files.write(log, "")
+            ours, theirs = self._context.Pipe()
+            stack.callback(ours.close)
+            worker = self._context.Process(target=_serve, args=(job, theirs, log))
+            with _environment(), theirs:
+                worker.start()
+            self._running.add(worker)
+            try:
+                result = self._converse(job, worker, ours, measure)
+            finally:
+                _end(worker)
+                self._running.discard(worker)
+            with open(log, "rb") as stream:
+                stream.seek(max(0, log.stat().st_size - _PRINTED_BYTES))
+                result.printed = stream.read().decode(errors="replace").strip()
+            return result
+
+    def stop(self) -> None:
+        self._stopped = True
+        for worker in list(self._running):
+            process.kill(worker.pid)
+
+    def _converse(
+        self, job: Job, worker: Any, pipe: Connection, measure: Callable[[str, str], Box]
+    ) -> Result:
+        deadline = time.monotonic() + job.project.timeout
+        while time.monotonic() < deadline and not self._stopped:
+            try:
+                # A program that the script started may hold the pipe open after the script's death.
+                if not pipe.poll(0.2):
+                    if worker.is_alive() or pipe.poll():
+                        continue
+                    raise EOFError
+                message = pipe.recv()
+                if isinstance(message, Result):
+                    return message
+                if message is None:  # the libraries are loaded: the script's time starts now
+                    deadline = time.monotonic() + job.project.timeout
+                    continue
+                asked = time.monotonic()
+                pipe.send(_answer(measure, *message))
+                deadline += time.monotonic() - asked
+            except (EOFError, OSError):
+                worker.join(5)
+                return _failed(job, _death(worker.exitcode), "Run it with plain Python to see why.")
+        cause = f"the script did not finish in {job.project.timeout:g} s"
+        return _failed(job, cause, "Look for an endless loop, or raise `timeout` in pgfpress.toml.")
+
+
+def _serve(job: Job, pipe: Connection, log: Path) -> None:
+    from pgfpress.script.worker import serve  # heavy, and never imported by the build itself
+
+    serve(job, pipe, log)
+
+
+def _answer(measure: Callable[[str, str], Box], slot: str, tex: str) -> Box | PressError:
+    try:
+        return measure(slot, tex)
+    except PressError as error:
+        return error
+
+
+def _end(worker: Any) -> None:
+    process.kill(worker.pid)
+    worker.kill()
+    worker.join()
+
+
+def _death(code: int | None) -> str:
+    if code is not None and code < 0:
+        hint = " (perhaps it ran out of memory)" if -code == signal.SIGKILL else ""
+        return f"the script was killed by {signal.Signals(-code).name}{hint}"
+    return f"the script's process ended with code {code}"
+
+
+def _failed(job: Job, cause: str, remedy: str) -> Result:
+    return Result(errors=[PressError(cause, remedy, file=job.script, figure=job.script.stem)])
+
+
+@contextlib.contextmanager
+def _environment() -> Iterator[None]:
+    """multiprocessing has no other way to give a new interpreter its environment."""
+    with _starting:
+        wanted = {k: v for k, v in _THREADS.items() if k not in os.environ} | _ENVIRONMENT
+        before = {key: os.environ.get(key) for key in wanted}
+        os.environ.update(wanted)
+        try:
+            yield
+        finally:
+            for key, value in before.items():
+                if value is None:
+                    del os.environ[key]
+                else:
+                    os.environ[key] = value

@@ -1,0 +1,155 @@
+"""Runs scripts against their documents, several at once, and keeps TeX warm between them."""
+
+from __future__ import annotations
+
+import functools
+import os
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from pgfpress.build.plan import Plan, Standing
+from pgfpress.build.pool import Pool
+from pgfpress.errors import PressError
+from pgfpress.probe.measurer import Measurer
+from pgfpress.probe.model import END, Slot
+from pgfpress.project import Document, Project
+from pgfpress.script.job import Job, Result
+
+_WARM_SLOTS = 8
+
+
+@dataclass(frozen=True)
+class Task:
+    document: Document
+    script: str
+    widths: Mapping[str, float] = field(default_factory=dict)  # as in Job, as is `extract`
+    extract: Callable[[Any], Any] | None = None
+
+
+class Runner:
+    def __init__(self, project: Project, jobs: int | None = None) -> None:
+        self.pool = Pool(project)
+        self.pool.warm()
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        self._jobs = jobs or min(cores or 1, 8)
+        self._measurers: dict[Document, Measurer] = {}
+
+    def run(
+        self, plan: Plan, tasks: Sequence[Task], started: Callable[[Task], None] = lambda task: None
+    ) -> Iterator[tuple[Task, Result, float]]:
+        """Yield each task with its result and its seconds, as it ends."""
+        jobs = {id(task): _job(plan, task) for task in tasks}
+        for document in {task.document for task in tasks}:
+            self._measurer(plan.standing(document))
+
+        def work(task: Task) -> tuple[Task, Result, float]:
+            started(task)
+            began = time.monotonic()
+            result = self._run(plan.standing(task.document), task, jobs[id(task)])
+            return task, result, time.monotonic() - began
+
+        def order(task: Task) -> tuple[float, int]:
+            """Longest first. New scripts go in the document's order, the cheapest for TeX."""
+            standing = plan.standing(task.document)
+            record = standing.records.get(task.script)
+            place = [slot.name for slot in standing.probe.slots].index(jobs[id(task)].home)
+            return -(record.seconds if record else 1e9), place
+
+        executor = ThreadPoolExecutor(self._jobs)
+        try:
+            futures = {executor.submit(work, task) for task in sorted(tasks, key=order)}
+            for future in as_completed(futures):
+                futures.remove(future)  # and with it the result's bytes
+                yield future.result()
+        except BaseException:
+            self.close()
+            raise
+        finally:
+            executor.shutdown(cancel_futures=True)
+
+    def keep_warm(self, plan: Plan) -> None:
+        """Have a TeX wait at each of the paper's first figures."""
+        standing = plan.standings[0]
+        names = dict.fromkeys(slot.name for slot in standing.probe.slots if slot.name != END)
+        for name in list(names)[:_WARM_SLOTS]:
+            self._measurer(standing).prepare(f"waiting at {name}", name)
+
+    def close(self) -> None:
+        self.pool.stop()
+        for measurer in self._measurers.values():
+            measurer.close()
+
+    def _measurer(self, standing: Standing) -> Measurer:
+        measurer = self._measurers.get(standing.document)
+        if measurer is None or not measurer.serves(standing.probe):
+            if measurer:
+                measurer.close()
+            measurer = self._measurers[standing.document] = Measurer(standing.cache, standing.probe)
+        for record in standing.records.values():
+            measurer.learn(record.boxes)
+        return measurer
+
+    def _run(self, standing: Standing, task: Task, job: Job) -> Result:
+        measurer = self._measurers[task.document]
+        if task.script not in standing.records:
+            measurer.prepare(task.script, job.home)
+        measure = functools.partial(measurer.measure, task.script)
+        try:
+            result = self.pool.run(job, measure)
+            # The default size must be set before the script starts, and follows each figure's own
+            # caption, so figures under captions of another size need a run of their own.
+            for size in sorted(set(result.deferred.values())) if result.completed else ():
+                _merge(result, self.pool.run(replace(job, font_size=size), measure))
+        finally:
+            measurer.release(task.script)
+        return result
+
+
+def _job(plan: Plan, task: Task) -> Job:
+    standing = plan.standing(task.document)
+    script = plan.project.root / task.script
+    home = _home(plan, standing, script)
+    return Job(
+        project=plan.project,
+        document=task.document,
+        probe=replace(standing.probe, boxes={}, inputs={}),
+        script=script,
+        home=home.name,
+        font_size=home.size,
+        elsewhere=standing.elsewhere,
+        widths=task.widths,
+        extract=task.extract,
+    )
+
+
+def _home(plan: Plan, standing: Standing, script: Path) -> Slot:
+    """The likeliest slot for a script's figures. A wrong guess costs only time."""
+    probe = standing.probe
+    if not probe.slots:
+        assert probe.stopped is not None
+        cause, remedy, file, line = probe.stopped
+        raise PressError(cause, remedy, file=file, line=line)
+    stems = {Path(other).stem for other in plan.scripts}
+    spare = [slot for slot in probe.slots if slot.name not in stems] or [probe.slots[-1]]
+    source = script.read_text("utf-8", "replace") if script.is_file() else ""
+    named = (slot for slot in spare if slot.name != END and slot.name in source)
+    return probe.slot(script.stem) or next(named, spare[0])
+
+
+def _merge(result: Result, other: Result) -> None:
+    result.outputs |= other.outputs
+    result.completed &= other.completed
+    known = {str(error) for error in result.errors}
+    result.errors += (error for error in other.errors if str(error) not in known)
+    for name in ("notes", "warnings", "unknown_results"):
+        setattr(result, name, list(dict.fromkeys(getattr(result, name) + getattr(other, name))))
+    result.inputs = other.inputs | result.inputs  # the earlier look, should a file have changed
+    result.slots |= other.slots
+    result.macros |= other.macros
+    result.live |= other.live
+    for slot, boxes in other.boxes.items():
+        result.boxes.setdefault(slot, {}).update(boxes)

@@ -1,0 +1,90 @@
+"""Build the figures that are stale, and say why each was."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import sys
+from collections.abc import Sequence
+
+from pgfpress.build import Stale
+from pgfpress.build.builder import Builder
+from pgfpress.cli import COMMANDS, console
+from pgfpress.errors import PressError, did_you_mean
+from pgfpress.project import Project, find_project
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "names", nargs="*", metavar="NAME", help="figures or scripts (default: all)"
+    )
+    parser.add_argument("--force", action="store_true", help="build them even if they are fresh")
+    add_jobs(parser)
+
+
+def add_jobs(parser: argparse.ArgumentParser) -> None:
+    def count(text: str) -> int:
+        if int(text) < 1:
+            raise ValueError(text)
+        return int(text)
+
+    help = "run N scripts at once (default: one for each core, up to 8)"
+    parser.add_argument("-j", "--jobs", type=count, metavar="N", help=help)
+
+
+def run(args: argparse.Namespace) -> int:
+    try:
+        done = build_with_progress(find_project(), args.names, force=args.force, jobs=args.jobs)
+    except PressError as error:
+        if args.names and f"'{args.names[0]}'" in error.cause and "Did you" not in error.remedy:
+            error.remedy = did_you_mean(args.names[0], COMMANDS) + error.remedy
+        raise
+    return 0 if done else 1
+
+
+def build_with_progress(
+    project: Project, names: Sequence[str] = (), *, force: bool = False, jobs: int | None = None
+) -> bool:
+    report = reporter()
+    with contextlib.closing(report), contextlib.closing(Builder(project, report, jobs)) as builder:
+        done = builder.build(names, force=force)
+    if done and not report.worked:
+        console.say("everything is up to date")
+    return done
+
+
+def reporter() -> Lines:
+    if sys.stdout.isatty():
+        from pgfpress.cli.progress import Bar
+
+        return Bar()
+    return Lines()
+
+
+class Lines:
+    """Reports a build in plain lines."""
+
+    worked = False
+
+    def planned(self, count: int) -> None:
+        self.worked = True
+
+    def started(self, stale: Stale) -> None:
+        console.say(f"building {stale}")
+
+    def finished(self, stale: Stale, written: Sequence[str], seconds: float) -> None:
+        if written:
+            console.say(f"  wrote {', '.join(written)} ({seconds:.1f} s)")
+
+    def note(self, text: str) -> None:
+        self.worked = True
+        console.say(f"  {text}")
+
+    def warning(self, text: str) -> None:
+        console.warn(text)
+
+    def error(self, error: PressError) -> None:
+        console.error(error)
+
+    def close(self) -> None:
+        pass

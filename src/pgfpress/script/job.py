@@ -1,0 +1,62 @@
+"""What passes between the build and a script's process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from pgfpress.errors import PressError
+from pgfpress.fingerprints import Fingerprint
+from pgfpress.probe.model import Probe
+from pgfpress.project import Document, Project
+from pgfpress.tex.values import Value
+
+
+@dataclass(frozen=True)
+class Job:
+    project: Project
+    document: Document
+    probe: Probe
+    script: Path
+    home: str  # the slot in which text is measured until a savefig names the real one
+    font_size: float  # the default, which must be set before the script makes any text
+    elsewhere: frozenset[str]  # names that only other documents input
+    widths: Mapping[str, float] = field(default_factory=dict)  # pt, in place of a figure's own
+    # A module-level function, called with each `Drawn`. Its result is kept as `Output.extra`.
+    extract: Callable[[Any], Any] | None = None
+
+
+@dataclass(frozen=True)
+class Output:
+    """A figure or a table."""
+
+    name: str
+    filename: str
+    content: bytes
+    sidecars: Mapping[str, bytes] = field(default_factory=dict)
+    facts: Mapping[str, Any] | None = None  # tables have none
+    extra: Any = None
+
+
+@dataclass
+class Result:
+    outputs: dict[str, Output] = field(default_factory=dict)  # by name
+    values: dict[str, Value] = field(default_factory=dict)
+    errors: list[PressError] = field(default_factory=list)
+    completed: bool = False  # whether the script ran to its end
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    printed: str = ""
+    # Figures that need a run with another default font size, and that size.
+    deferred: dict[str, float] = field(default_factory=dict)
+    # What the outputs depend on:
+    saved: list[str] = field(default_factory=list)  # names, those for other documents included
+    inputs: dict[str, Fingerprint] = field(default_factory=dict)
+    modules: list[str] = field(default_factory=list)  # installed distributions that it imported
+    slots: dict[str, Any] = field(default_factory=dict)  # by name, its `placement`
+    boxes: dict[str, dict[str, list[Any]]] = field(default_factory=dict)
+    macros: dict[str, bool] = field(default_factory=dict)
+    live: bool = False
+    unknown_results: list[str] = field(default_factory=list)
