@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import argparse
 
+from pgfpress.build import require_fresh, stale
 from pgfpress.cli import console
+from pgfpress.cli.build import build_with_progress
 from pgfpress.overleaf.pull import pull
 from pgfpress.overleaf.push import Options, push
 from pgfpress.overleaf.session import Session, connect, link
 from pgfpress.overleaf.status import status
-from pgfpress.project import Project, find_project, load_project
+from pgfpress.project import find_project, load_project
 
 _ACTIONS = {
     "link": "remember the project to sync with",
@@ -52,7 +54,8 @@ def run(args: argparse.Namespace) -> int:
     with connect(project, console.say) as session:
         if args.action == "status" or (args.action == "sync" and args.dry_run):
             status(session, authored=args.action == "sync" and args.authored)
-            _list_stale(project)
+            for entry in stale(project):
+                console.say(f"to build before a push: {entry}")
         elif args.action == "pull":
             pull(session, dry_run=args.dry_run)
         elif args.action == "push":
@@ -63,15 +66,11 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _push(session: Session, args: argparse.Namespace) -> None:
-    from pgfpress.build import require_fresh
-
     require_fresh(session.project)
     push(session, Options(args.authored, args.overwrite, not args.no_compile, args.dry_run))
 
 
 def _sync(session: Session, args: argparse.Namespace) -> int:
-    from pgfpress.cli.build import build_with_progress
-
     pull(session)
     session.project = load_project(session.project.root)  # the pull may have changed the engine
     if not build_with_progress(session.project):
@@ -79,11 +78,3 @@ def _sync(session: Session, args: argparse.Namespace) -> int:
         return 1
     _push(session, args)
     return 0
-
-
-def _list_stale(project: Project) -> None:
-    from pgfpress.build import stale
-
-    names = [name for each in stale(project) for name in each.figures or [each.script]]
-    if names:
-        console.say(f"stale, and to be built before a push: {', '.join(map(str, names))}")

@@ -14,9 +14,9 @@ from pgfpress.overleaf.git import TOKEN
 from pgfpress.overleaf.scope import is_rc, is_safe
 from pgfpress.project import Document
 from pgfpress.tex import log, process
+from pgfpress.tex.typeset import ENGINE_FLAGS
 
 FREE_SECONDS, PAID_SECONDS = 10, 240  # second-hand
-_ENGINE_FLAGS = {"pdflatex": "-pdf", "lualatex": "-lualatex", "xelatex": "-xelatex"}
 _SEARCH_PATHS = ("TEXINPUTS", "BIBINPUTS", "BSTINPUTS", "LUAINPUTS")
 
 
@@ -52,7 +52,7 @@ def _command(root: Path, main: str, engine: str) -> list[str]:
     return [
         *("latexmk", "-norc", "-cd", "-jobname=output", f"-auxdir={root}", f"-outdir={root}"),
         *("-synctex=1", "-interaction=batchmode", "-file-line-error", "-f"),
-        *(_ENGINE_FLAGS[engine], str(root / main)),
+        *(ENGINE_FLAGS[engine], str(root / main)),
     ]
 
 
