@@ -145,13 +145,20 @@ def test_a_push_whose_reply_was_lost_leaves_no_false_conflict(mine, bridge):
     assert "Final" in bridge.text("main.tex")
 
 
-def test_going_back_to_an_older_version_survives_a_pull_and_is_pointed_out(mine, bridge):
+def test_going_back_may_undo_our_own_edit_but_not_a_co_authors(mine, bridge):
     mine.replace("main.tex", "First", "Draft")
     mine.push(authored=True)
     mine.write("main.tex", MAIN)
     mine.pull()
     mine.push(authored=True)
-    assert bridge.text("main.tex") == MAIN and "older version" in mine.output
+    assert bridge.text("main.tex") == MAIN
+    bridge.edit({"main.tex": MAIN.replace("First", "Their first")})
+    mine.pull()
+    mine.write("main.tex", MAIN)  # as `git stash` would
+    with pytest.raises(PressError, match=r"undo co-authors' edits: main\.tex"):
+        mine.push(authored=True)
+    mine.push(authored=True, overwrite=True)
+    assert bridge.text("main.tex") == MAIN
 
 
 def test_a_file_never_replaces_a_co_authors_folder(mine, bridge):

@@ -25,7 +25,7 @@ _ACTIONS = {
 }
 _PUSH_FLAGS = {
     "--authored": "also send your edits to the text, which can displace comments on Overleaf",
-    "--overwrite": "replace generated files that someone edited on Overleaf",
+    "--overwrite": "go ahead where the push undoes an edit made on Overleaf",
     "--no-compile": "skip the trial compile",
 }
 

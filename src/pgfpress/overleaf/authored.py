@@ -19,7 +19,7 @@ class Versions:
     base: bytes | None
     ours: bytes | None
     theirs: bytes | None
-    undone: bool = False  # ours is a version that the remote had before the base
+    undone: tuple[str, ...] = ()  # if ours is an old version of the remote's, the ids of later ones
 
     @property
     def changed_here(self) -> bool:
@@ -49,36 +49,36 @@ def compare_authored(
             differing.append(name)
 
     unsure = [name for name in differing if name in ours and blob_id(ours[name]) != bases.get(name)]
-    undone = set()
+    undone = {}
     if unsure and remote.commit:
         history = mirror.history(remote.commit)
         committed = own_history(local.scope.project.paper.folder)
         for name in unsure:
-            newer, older = _split(history.get(name, []), bases.get(name))
-            lineage = [*_ids(ours[name]), *committed.get(name, [])]
+            past, own = history.get(name, []), _ids(ours[name])
+            newer = _newer(past, bases.get(name))
+            lineage = [*own, *committed.get(name, [])]
             if shared := next((x for x in lineage if x in newer or x == bases.get(name)), None):
                 bases[name] = shared
-            if older.intersection(_ids(ours[name])):
-                undone.add(name)
+            undone[name] = tuple(past[: next((n for n, x in enumerate(past) if x in own), 0)])
 
     blobs = mirror.read(bases[name] for name in differing if name in bases)
     versions = (
-        Versions(n, blobs.get(bases.get(n, ABSENT)), ours.get(n), theirs.get(n), n in undone)
+        Versions(n, blobs.get(bases.get(n, "")), ours.get(n), theirs.get(n), undone.get(n, ()))
         for n in differing
     )
     return tuple(versions), bases
 
 
-def _split(history: Sequence[str], base: str | None) -> tuple[set[str], set[str]]:
-    """The remote's versions that are new since the base, and those up to it.
+def _newer(history: Sequence[str], base: str | None) -> set[str]:
+    """The remote's versions that are new since the base.
 
     A new one that is also the local file, or in its git history, came here by another way (such
     as a co-author's commit), and is the better base. With no record, all of them are new.
     """
     if base is None:
-        return set(history) - {ABSENT}, set()
+        return set(history) - {ABSENT}
     cut = history.index(base) if base in history else 0
-    return set(history[:cut]) - set(history[cut:]) - {ABSENT}, set(history[cut:])
+    return set(history[:cut]) - set(history[cut:]) - {ABSENT}
 
 
 def _ids(data: bytes) -> list[str]:

@@ -17,6 +17,7 @@ from pgfpress.overleaf.refusals import RateLimited, refusal
 
 ABSENT = "0" * 40  # git's id for a file that does not exist
 WAITS = (2, 5, 15, 40)  # seconds before each new try under a rate limit
+SIGNATURE = "(pgfpress)"  # in the subject of each commit that a push makes
 _TIP = "refs/heads/remote"
 _LOG = ("log", "--raw", "--no-abbrev", "--no-renames", "--first-parent", "-m", "-z", "--format=")
 
@@ -71,9 +72,10 @@ class Mirror:
                 stream.readline()
         return found
 
-    def history(self, commit: str) -> dict[str, list[str]]:
-        """The ids of each file's versions, newest first."""
-        return _versions(self._git(*_LOG, commit, "--"))
+    def history(self, commit: str, *, pushed: bool = True) -> dict[str, list[str]]:
+        """The ids of each file's versions, newest first, with or without those that we pushed."""
+        only = [] if pushed else ["--fixed-strings", "--invert-grep", f"--grep={SIGNATURE}"]
+        return _versions(self._git(*_LOG, *only, commit, "--"))
 
     def contains(self, tip: str, commit: str) -> bool:
         return self._run(["merge-base", "--is-ancestor", commit, tip]).code == 0

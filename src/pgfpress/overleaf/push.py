@@ -9,6 +9,7 @@ from pgfpress.errors import PressError
 from pgfpress.overleaf.authored import Versions
 from pgfpress.overleaf.content import blob_id, printable
 from pgfpress.overleaf.manifest import compare_generated, difference, last_sent
+from pgfpress.overleaf.mirror import ABSENT, SIGNATURE
 from pgfpress.overleaf.pull import plan_pull, require_resolved, withheld
 from pgfpress.overleaf.refusals import Moved, WrongBranch
 from pgfpress.overleaf.rules import check_limits
@@ -23,7 +24,7 @@ ATTEMPTS = 6
 @dataclass(frozen=True)
 class Options:
     authored: bool = False  # also send the edits made here to authored files
-    overwrite: bool = False  # replace generated files that were edited on Overleaf
+    overwrite: bool = False  # go ahead where that undoes an edit made on Overleaf
     compile: bool = True
     dry_run: bool = False
 
@@ -81,9 +82,6 @@ def plan_push(view: View, *, authored: bool) -> Plan:
 
 def describe_push(view: View, plan: Plan, heading: str) -> str:
     lines = [heading, *_listing(view, plan)] if plan.changes else ["nothing to push"]
-    for file in plan.sent:
-        if file.undone:
-            lines.append(f"{file.name} goes back to an older version; Overleaf's history has both")
     if edited := [file.name for file in plan.kept if file.ours is not None]:
         lines.append(f"edited here, and sent only with --authored: {', '.join(edited)}")
     if deleted := [file.name for file in plan.kept if file.ours is None]:
@@ -111,7 +109,15 @@ def _require_no_loss(session: Session, view: View, plan: Plan, options: Options)
             printable(f"changed both here and on Overleaf: {', '.join(behind)}"),
             "Nothing was pushed. Run `pgfpress overleaf sync --authored` to merge first.",
         )
-    if plan.edited and not options.overwrite:
+    if options.overwrite:
+        return
+    if old := _undoing_co_authors(session, view, plan):
+        raise PressError(
+            printable(f"back at an old version, which would undo co-authors' edits: {old}"),
+            "Nothing was pushed. Restore the newer text (did `git stash` or a checkout remove "
+            "it?), or push with --overwrite if you mean to go back.",
+        )
+    if plan.edited:
         show_edits(session, view, plan.edited)
         raise PressError(
             printable(f"generated, but edited on Overleaf: {', '.join(plan.edited)}"),
@@ -120,9 +126,17 @@ def _require_no_loss(session: Session, view: View, plan: Plan, options: Options)
         )
 
 
+def _undoing_co_authors(session: Session, view: View, plan: Plan) -> str:
+    old = [file for file in plan.sent if file.undone and file.theirs is not None]
+    if not (old and view.remote.commit):
+        return ""
+    typed = session.mirror.history(view.remote.commit, pushed=False)
+    return ", ".join(f.name for f in old if {*f.undone} & {*typed.get(f.name, ())} - {ABSENT})
+
+
 def _send(session: Session, view: View, plan: Plan) -> None:
     subject = "Update the manuscript" if plan.sent else "Update the generated figures"
-    message = "\n".join([f"{subject} (pgfpress)", "", *_listing(view, plan), ""])
+    message = "\n".join([f"{subject} {SIGNATURE}", "", *_listing(view, plan), ""])
     commit = session.mirror.commit(view.remote.commit, plan.changes, message)
     bases = {file.name: blob_id(file.ours) for file in plan.sent if file.ours is not None}
     session.remember(view.bases, tuple(Intent(name, base, commit) for name, base in bases.items()))
