@@ -67,6 +67,12 @@ def load_project(root: Path) -> Project:
     )
 
 
+def setting_error(root: Path, key: str, cause: str, remedy: str) -> PressError:
+    """An error at the line of a dotted key, for settings that a later stage validates."""
+    table, dot, last = key.rpartition(".")
+    return _Table(root, {}, table + dot).error(last, cause, remedy)
+
+
 def _script_sources(table: _Table) -> tuple[Path, ...]:
     sources = tuple(table.resolve("scripts", name) for name in table.texts("scripts", ("figsrc",)))
     for source in sources:

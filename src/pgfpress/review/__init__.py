@@ -1,0 +1,1 @@
+"""Checks and proofs: the figures as they will be printed."""
