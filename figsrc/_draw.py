@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from _style import BLACK, DOTTED, GREY, Look
+from _style import BLACK, DOTTED, GREY, TICKS, Look
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb
+from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 import pgfpress
@@ -95,14 +96,27 @@ def grouped_bars(
         if error_bars:
             _error_bars(ax, x, bars, BLACK)
     categories(ax, groups.values())
+    show_flat_bars(ax)
     low, high = ax.get_ylim()
     if low < 0 < high:
         ax.axhline(0, color=BLACK, linewidth=0.4)
 
 
+def show_flat_bars(ax: Axes) -> None:
+    """Rule a line where a bar is too low to see, so that zero differs from a missing value."""
+    bars = [bar for bar in ax.patches if isinstance(bar, Rectangle)]
+    tallest = max((abs(bar.get_height()) for bar in bars), default=0)
+    for bar in bars:
+        if abs(height := bar.get_height()) <= 0.015 * tallest:
+            left, colour = bar.get_x(), [bar.get_facecolor()]
+            rule = ax.hlines(height, left, left + bar.get_width(), colour, linewidth=1.4, zorder=3)
+            rule.set_clip_on(False)
+
+
 def categories(ax: Axes, labels: Collection[str]) -> None:
     """Name the positions 0, 1, 2… of the x axis."""
-    ax.set_xticks(range(len(labels)), labels)
+    # matplotlib sets a single line higher than the first of several, so none is left single.
+    ax.set_xticks(range(len(labels)), [text if "\n" in text else f"{text}\n" for text in labels])
     ax.set_xlim(-0.55, len(labels) - 0.45)
     ax.tick_params(axis="x", length=0, pad=3.5)
 
@@ -117,8 +131,7 @@ def fixed_range(ax: Axes, low: float, high: float) -> None:
 def whole_ticks(axis: Axis, values: "pd.Series[float]") -> None:
     """Keep ticks off the fractions if the values are counts."""
     if (values.dropna() % 1 == 0).all():
-        steps = [1, 2, 5, 10]
-        axis.set_major_locator(MaxNLocator("auto", steps=steps, integer=True, min_n_ticks=1))
+        axis.set_major_locator(MaxNLocator(**TICKS | {"integer": True, "min_n_ticks": 1}))
 
 
 def log_x(ax: Axes) -> None:
@@ -126,7 +139,7 @@ def log_x(ax: Axes) -> None:
     ax.set_xscale("log")
     low, high = ax.get_xlim()
     if high / low < 6:
-        ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(MaxNLocator(**TICKS))
     elif high / low < 300:
         ax.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     if low > 1e-4 and high < 1e6:

@@ -2,7 +2,8 @@
 
 A legend goes in the first free corner or edge of its panel. If there is none, the y axis is
 stretched by the least that frees one. If that would squeeze the data, or run an accuracy past 1,
-the legends of that row of panels move above them and the figure grows by their height.
+the legend moves above its panel and the figure grows. Others in the row join it if they fit the
+strip that this opens.
 """
 
 import math
@@ -19,6 +20,9 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
+from numpy.typing import ArrayLike
+
+import pgfpress
 
 # Places in a panel, as shares of the free width and height, in order of preference.
 Places = tuple[tuple[float, float], ...]
@@ -29,6 +33,7 @@ STRETCHES = np.linspace(0, 0.6, 13)
 CORNER_WORTH = 0.17
 INSET_PT = 5
 CLEARANCE_PT = 5
+DOT_CLEARANCE_PT = 11  # a loose dot that is any nearer reads as part of the legend
 LABEL_GAP_PT = 2
 
 
@@ -56,16 +61,18 @@ def arrange(fig: Figure, keys: Sequence[Key], crowded: Sequence[Axis] = ()) -> N
     """Place the legends, and blank the labels of `crowded` axes that would collide."""
     inside = [key for key in keys if key.entries]
     limits = {ax: ax.get_ylim() for key in inside for ax in key.layers}
-    while True:
-        _lay_out(fig)
-        stuck = next((key for key in inside if not _place_inside(key)), None)
-        if stuck is None:
-            break
+    strips: dict[range | None, float] = {}  # the height of the legends above each row
+    height = fig.get_figheight()
+    _lay_out(fig)
+    while stuck := [key for key in inside if not _place_inside(key)]:
+        for key in stuck:
+            strips[_row(key)] = max(_place_above(key), strips.get(_row(key), 0))
+        inside = [key for key in inside if not _joins_strip(key, strips.get(_row(key)))]
         for ax, limit in limits.items():
             ax.set_ylim(limit)
-        row = [key for key in inside if _row(key) == _row(stuck)]
-        inside = [key for key in inside if key not in row]
-        fig.set_figheight(fig.get_figheight() + max(map(_place_above, row)) / fig.dpi)
+        fig.set_figheight(height + sum(strips.values()) / fig.dpi)
+        pgfpress.size(fig, height=fig.get_figheight())
+        _lay_out(fig)
     for axis in crowded:
         _thin_labels(axis)
 
@@ -74,8 +81,8 @@ def _hit_tests(ax: Axes) -> Iterator[Callable[[Bbox], object]]:
     """For everything drawn in a panel, a test of whether a box on the page touches it."""
     for line in ax.lines:
         path = line.get_transform().transform_path(line.get_path())
-        if line.get_linestyle() == "None" or len(path) == 1:
-            yield partial(Bbox.count_contains, vertices=path.vertices)
+        if _is_dots(line) or len(path) == 1:
+            yield partial(_is_near, path.vertices, _pixels(ax, DOT_CLEARANCE_PT - CLEARANCE_PT))
         else:
             yield partial(path.intersects_bbox, filled=False)
     for patch in ax.patches:
@@ -83,6 +90,14 @@ def _hit_tests(ax: Axes) -> Iterator[Callable[[Bbox], object]]:
     for collection in ax.collections:
         for path in collection.get_paths():
             yield collection.get_transform().transform_path(path).intersects_bbox
+
+
+def _is_dots(line: Line2D) -> bool:
+    return line.get_linestyle() == "None"
+
+
+def _is_near(points: ArrayLike, distance: float, box: Bbox) -> bool:
+    return box.padded(distance).count_contains(points) > 0
 
 
 def _lay_out(fig: Figure) -> None:
@@ -102,7 +117,7 @@ def _pixels(ax: Axes, points: float) -> float:
 
 def _legend(key: Key, columns: int, **place: Any) -> Legend:
     handles, labels = zip(*key.entries, strict=True)
-    if not any(isinstance(each, Line2D) and each.get_linestyle() != "None" for each in handles):
+    if not any(isinstance(each, Line2D) and not _is_dots(each) for each in handles):
         place["handlelength"] = 1.4  # only a dash pattern needs a long sample
     return key.ax.legend(handles, labels, title=key.title, ncols=columns, alignment="left", **place)
 
@@ -155,13 +170,24 @@ def _place_above(key: Key) -> float:
     return size.height
 
 
+def _joins_strip(key: Key, strip: float | None) -> bool:
+    """Move the legend above its panel if its row has a strip there that is tall enough."""
+    if strip is not None and _place_above(key) <= strip + _pixels(key.ax, CLEARANCE_PT):
+        return True
+    _legend(key, key.columns).set_in_layout(False)
+    return False
+
+
 def _thin_labels(axis: Axis) -> None:
     """Keep every tick, and each label that is clear of the last one kept."""
-    labels, last = [], None
-    for label in axis.get_ticklabels():
-        box: Bbox = label.get_window_extent()
-        clear = last is None or not box.overlaps(last)
-        labels.append(label.get_text() if clear else "")
-        if clear:
-            last = box.padded(_pixels(axis.axes, LABEL_GAP_PT))
-    axis.set_ticklabels(labels)
+    low, high = sorted(axis.get_view_interval())
+    ticks = zip(axis.get_majorticklocs(), axis.get_ticklabels(), strict=True)
+    kept, last = {}, None
+    for position, label in ticks:
+        if low <= position <= high:
+            box = label.get_window_extent()
+            clear = last is None or not box.overlaps(last)
+            kept[position] = label.get_text() if clear else ""
+            last = box.padded(_pixels(axis.axes, LABEL_GAP_PT)) if clear else last
+    if not all(kept.values()):
+        axis.set_ticks(list(kept), kept.values())

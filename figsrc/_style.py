@@ -33,6 +33,8 @@ DOTTED: Dash = (1, 1.8)
 DASH_DOT: Dash = (5, 1.5, 1, 1.5)
 
 MARKERS = "os^DvPX<>p"
+# Few ticks, at round numbers.
+TICKS: dict[str, Any] = {"nbins": 6, "steps": [1, 2, 5, 10], "min_n_ticks": 3}
 
 # PNAS scales Helvetica by 0.95, so 7 pt here measures 6.6 in the PDF, against a floor of 6.
 RC: dict[Any, Any] = {
@@ -42,6 +44,10 @@ RC: dict[Any, Any] = {
     "ytick.labelsize": 7,
     "legend.fontsize": 7,
     "legend.title_fontsize": 7,
+    "figure.constrained_layout.w_pad": 1 / 72,
+    "figure.constrained_layout.h_pad": 1.5 / 72,
+    "figure.constrained_layout.wspace": 0.07,
+    "figure.constrained_layout.hspace": 0.07,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.linewidth": 0.6,
@@ -93,4 +99,10 @@ def ramp(labels: list[str], start: float, stop: float) -> list[Look]:
 def panels(rows: int, columns: int, height_mm: float, **grid: Any) -> tuple[Figure, list[Axes]]:
     """Lettered panels in the house style, as wide as the figure's slot."""
     mpl.rcParams.update(RC)
-    return pgfpress.panels(rows, columns, height=f"{height_mm:.1f}mm", **grid)
+    fig, axes = pgfpress.panels(rows, columns, height=f"{height_mm:.1f}mm", **grid)
+    for ax in axes:
+        ax.locator_params(**TICKS)
+        ax.locator_params("y", nbins=7)
+    if rows > 1:
+        fig.align_ylabels()
+    return fig, axes

@@ -8,8 +8,8 @@ import _programme
 import pgfpress
 
 SMALL_RUNS = (
-    "The data shown here are small runs: they are not the full experiments that the programme "
-    "describes, and need not agree with it."
+    "The data shipped here are small runs, not the full experiments that the programme describes, "
+    "and need not agree with it."
 )
 
 

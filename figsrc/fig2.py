@@ -81,7 +81,7 @@ def threshold(ax: Axes, stationary: pd.DataFrame, h_star: float) -> None:
     if math.isinf(found.estimate):
         ax.plot([], [], linestyle="none", label=f"{THRESHOLD}\nnot reached")
         pgfpress.value("gstar", f"not reached up to $g = {largest:.3g}$")
-        pgfpress.value("gstar.interval", "none")
+        pgfpress.value("gstar.interval", "undefined, so neither line nor band is drawn")
         return
     # Three decimals, or as many as keep a small threshold from reading as zero.
     decimals = max(3, -math.floor(math.log10(found.estimate))) if found.estimate > 0 else 3
@@ -90,7 +90,7 @@ def threshold(ax: Axes, stationary: pd.DataFrame, h_star: float) -> None:
     ax.axvline(found.estimate, color=RED, linewidth=0.8, label=label, zorder=1.6)
     if means.count().max() == 1:
         pgfpress.value("gstar", found.estimate, spec)
-        pgfpress.value("gstar.interval", "none from a single replicate")
+        pgfpress.value("gstar.interval", "undefined for one replicate, so no band is drawn")
         return
     ax.set_xlim(ax.get_xlim())  # an unbounded band runs to the panel's edge, and must not move it
     low, high = min(found.low, largest), min(found.high, ax.get_xlim()[1])
@@ -123,7 +123,7 @@ def main() -> None:
     run, mnist = pgfpress.bundle("E2"), pgfpress.bundle("mnist_collapse")
     montage = _montage.read(mnist)
     # As tall as the montage is at its panel's width, plus the margins for letters and labels.
-    height = np.clip(88 * montage.pixels.shape[0] / montage.pixels.shape[1] + 14, 54, 90)
+    height = np.clip(91 * montage.pixels.shape[0] / montage.pixels.shape[1] + 13, 57, 90)
     fig, (a, b) = _style.panels(1, 2, height, width_ratios=[1, 1.35])
     diversity(a, run)
     digits(b, montage)

@@ -51,6 +51,7 @@ def accuracies(ax: Axes, rows: pd.DataFrame, models: dict[str, str]) -> list[pd.
         for metric, look in METRICS.items()
     }
     _draw.grouped_bars(ax, models, series, error_bars=True)
+    _draw.fixed_range(ax, *_draw.UNIT_RANGE)
     ax.set_ylabel("verifier accuracy")
     return list(series.values())
 
@@ -96,6 +97,7 @@ def predictors(ax: Axes, merges: pd.DataFrame) -> None:
             ax.bar(x, abs(rho), 0.6, color=look.colour)
             pgfpress.value(f"rho.{column}", rho, ".2f")
     _draw.categories(ax, [look.label for look in PREDICTORS.values()])
+    _draw.show_flat_bars(ax)
     _draw.fixed_range(ax, 0, 0.8)
     ax.set_ylabel("|Spearman ρ| vs merge penalty")
     pairs = merges.dropna(subset="merge_penalty")[[*PREDICTORS]].count()
@@ -107,7 +109,7 @@ def main() -> None:
     seeded, hard, *epistasis = map(pgfpress.bundle, names)
     merges = pd.concat(map(merge_rows, epistasis), ignore_index=True)
 
-    fig, (a, b, c, d) = _style.panels(2, 2, 108, width_ratios=[1, 1.22])
+    fig, (a, b, c, d) = _style.panels(2, 2, 116, width_ratios=[1, 1.2])
     seeds(a, seeded)
     routing(b, hard)
     penalties(c, merges)

@@ -53,7 +53,7 @@ def capability(ax: Axes, run: pgfpress.Bundle) -> None:
 
 def main() -> None:
     tail, loci = pgfpress.bundle("E4"), pgfpress.bundle("E8")
-    fig, (a, b) = _style.panels(1, 2, 64)
+    fig, (a, b) = _style.panels(1, 2, 66)
     survival(a, tail)
     capability(b, loci)
     _layout.arrange(fig, [_layout.Key(a), _layout.Key(b)], crowded=[a.xaxis, b.xaxis])

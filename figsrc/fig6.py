@@ -1,5 +1,7 @@
 """Fig. 6: the society, whole and with each of its parts removed."""
 
+from typing import Any
+
 import _captions
 import _draw
 import _style
@@ -42,13 +44,14 @@ def main() -> None:
     run = pgfpress.bundle("E11")
     rows = run.table("generation", "global_opt", *MEASURES, text=["arm"])
     _draw.expect_categories(rows["arm"], ARMS, run)
-    fig, axes = _style.panels(1, 3, 58)
+    fig, axes = _style.panels(1, 3, 60)
     summaries = []
     for ax, column in zip(axes, MEASURES, strict=True):
         summaries += history(ax, rows, column)
     _draw.level(axes[0], rows["global_opt"].mean(), "global optimum")
     lines = {line.get_label(): line for ax in axes for line in ax.lines}
-    fig.legend(handles=lines.values(), loc="outside lower center", ncols=5, handlelength=3)
+    spacing: dict[str, Any] = {"handlelength": 3, "borderpad": 0.6, "borderaxespad": 0}
+    fig.legend(handles=lines.values(), loc="outside lower center", ncols=len(lines), **spacing)
     _captions.publish_count("fig6.replicates", summaries)
     _captions.publish_stand_ins("fig6", run)
     fig.savefig("fig6.pgf", metadata={"Description": DESCRIPTION})

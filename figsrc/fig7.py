@@ -87,6 +87,7 @@ def cliff(ax: Axes, run: pgfpress.Bundle) -> Key:
     ax.set_ylabel("residual barrier", color=RED)
 
     right = ax.twinx()
+    right.locator_params(axis="y", **_style.TICKS)
     accuracy = summarise(rows, "conflict_frac", "acc_merge_scale")
     _draw.line(right, accuracy, Look("merged-model accuracy", STEEL, "s"))
     right.set_ylabel("merged accuracy", color=STEEL)
@@ -126,7 +127,8 @@ def main() -> None:
     exact, pairs, sweep, language = map(pgfpress.bundle, names)
     fig, (a, b, c, d, e, f) = _style.panels(2, 3, 108)
     keys = [*hybrids(a, b, exact), barriers(c, pairs), cliff(d, sweep)]
-    _layout.arrange(fig, keys + language_models(e, f, language))
+    keys += language_models(e, f, language)
+    _layout.arrange(fig, keys, crowded=[a.xaxis, b.xaxis, f.xaxis])
     _captions.publish_stand_ins("fig7", exact, pairs, sweep, language)
     fig.savefig("fig7.pgf", metadata={"Description": DESCRIPTION})
 

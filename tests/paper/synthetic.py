@@ -33,7 +33,7 @@ DESIGNS = {
 }
 
 
-def write(name, results):
+def write_results(name, results):
     """Write all 16 bundles of a design into the folder `results`."""
     maker = _Maker(DESIGNS[name], Path(results))
     maker.grounding()
@@ -156,4 +156,4 @@ class _Maker:
 
 
 if __name__ == "__main__":
-    write(*sys.argv[1:])
+    write_results(*sys.argv[1:])
