@@ -1,7 +1,7 @@
 """Marks and axes that several figures share. Summaries come from `_stats.summarise`."""
 
 import warnings
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -70,6 +70,13 @@ def expect_categories(
         warnings.warn(f"{run.path.name}: {values.name} {others} is left out. {drawn}", stacklevel=2)
 
 
+def expect_values(summaries: Iterable[pd.DataFrame], wanted: str, run: pgfpress.Bundle) -> None:
+    """Refuse a panel that would be empty."""
+    if all(summary.empty for summary in summaries):
+        remedy = "Add such rows, or change the names at the top of the figure's script."
+        raise pgfpress.PressError(f"has no values for {wanted}", remedy, file=run.path)
+
+
 def level(ax: Axes, y: float, label: str = "", colour: str = GREY) -> None:
     """A dotted horizontal reference line."""
     ax.axhline(y, color=colour, linestyle=(0, DOTTED), linewidth=0.9, label=label, zorder=1.5)
@@ -79,17 +86,20 @@ def grouped_bars(
     ax: Axes,
     groups: Mapping[str, str],
     series: Mapping[Look, pd.DataFrame],
+    run: pgfpress.Bundle,
     *,
     error_bars: bool = False,
 ) -> None:
     """A bar per series in each group; `groups` maps a summary's index to its label."""
+    expect_values(series.values(), " or ".join(groups), run)
     width = 0.72 / len(series)
     for number, (look, summary) in enumerate(series.items()):
         x = np.arange(len(groups)) + (number - (len(series) - 1) / 2) * width
         bars = summary.reindex(list(groups))
         known = bars["mean"].notna().to_numpy()
         for name in bars.index[~known]:
-            warnings.warn(f"no '{look.label}' value for '{name}', so a gap is left", stacklevel=2)
+            cause = f"{run.path.name}: no '{look.label}' value for '{name}', so a gap is left"
+            warnings.warn(cause, stacklevel=2)
         if known.any():
             fill: dict[str, Any] = {"color": look.colour, "hatch": look.hatch, "linewidth": 0}
             ax.bar(x[known], bars["mean"][known], width, label=look.label, ec="white", **fill)

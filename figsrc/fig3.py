@@ -42,7 +42,9 @@ PREDICTORS = {
 }
 
 
-def accuracies(ax: Axes, rows: pd.DataFrame, models: dict[str, str]) -> list[pd.DataFrame]:
+def accuracies(
+    ax: Axes, run: pgfpress.Bundle, rows: pd.DataFrame, models: dict[str, str]
+) -> list[pd.DataFrame]:
     """Mean ± CI over seeds, so that a single seed gives no error bars."""
     means = with_best_specialist(rows)
     means = means[means["model"].isin(models)]
@@ -50,7 +52,7 @@ def accuracies(ax: Axes, rows: pd.DataFrame, models: dict[str, str]) -> list[pd.
         look: summarise(means[means["metric"] == metric], "model", "accuracy")
         for metric, look in METRICS.items()
     }
-    _draw.grouped_bars(ax, models, series, error_bars=True)
+    _draw.grouped_bars(ax, models, series, run, error_bars=True)
     _draw.fixed_range(ax, *_draw.UNIT_RANGE)
     ax.set_ylabel("verifier accuracy")
     return list(series.values())
@@ -58,13 +60,14 @@ def accuracies(ax: Axes, rows: pd.DataFrame, models: dict[str, str]) -> list[pd.
 
 def seeds(ax: Axes, run: pgfpress.Bundle) -> None:
     rows = run.table("accuracy", text=["seed", "model", "metric"], where={"metric": [*METRICS]})
-    summaries = accuracies(ax, rows, {"base": "base", **MERGES})
+    summaries = accuracies(ax, run, rows, {"base": "base", **MERGES})
     _captions.publish_count("fig3.seeds", summaries, "seed")
 
 
 def routing(ax: Axes, run: pgfpress.Bundle) -> None:
     rows = run.table("accuracy", text=["model", "metric"], where={"metric": [*METRICS]})
-    accuracies(ax, rows.assign(seed=0), {**MERGES, "moe_oracle": "routed\n(kept separate)"})
+    models = {**MERGES, "moe_oracle": "routed\n(kept separate)"}
+    accuracies(ax, run, rows.assign(seed=0), models)
 
 
 def merge_rows(run: pgfpress.Bundle) -> pd.DataFrame:

@@ -73,7 +73,7 @@ def barriers(ax: Axes, run: pgfpress.Bundle) -> Key:
     rows = rows[rows["condition"].isin(CONDITIONS)]
     present = {name: label for name, label in CONDITIONS.items() if name in set(rows["condition"])}
     series = {look: summarise(rows, "condition", column) for column, look in BARRIERS.items()}
-    _draw.grouped_bars(ax, present, series)
+    _draw.grouped_bars(ax, present, series, run)
     ax.set_ylabel("merge error barrier")
     _captions.publish_count("fig7c.replicates", series.values())
     return Key(ax)
@@ -107,6 +107,8 @@ def accuracies(
         chosen = rows[(rows["model"] == model) & (rows["metric"] == metric)]
         summaries.append(summarise(chosen, "x", "accuracy"))
         _draw.line(ax, summaries[-1], look)
+    wanted = " or ".join(f"{model} on {metric}" for model, metric in series)
+    _draw.expect_values(summaries, f"{wanted} in mode {mode}", run)
     if mode == "duration":
         _draw.whole_ticks(ax.xaxis, rows["x"])
     return summaries

@@ -96,7 +96,7 @@ def test_2a_refuses_settings_that_do_not_fit(ax, run, settings, message):
         fig2.diversity(ax, grounding(run, [1.0], **settings))
 
 
-@pytest.mark.filterwarnings("ignore:no .* value")
+@pytest.mark.filterwarnings("ignore:.*so a gap is left")
 def test_3a_takes_its_interval_over_seeds_and_not_rows(ax, run):
     rows = [(0, "base", "overall", h) for h in (0.1, 0.2, 0.3)] + [(1, "base", "overall", 0.4)]
     fig3.seeds(ax, run("seed model metric accuracy", rows))
@@ -113,6 +113,11 @@ def test_3b_leaves_a_gap_and_a_warning_for_an_absent_value(ax, run):
     assert heights(ax) == [0.4, 0.6, 0.7, 0.4, 0.5, 0.6, 0.7]
     assert [round(bar.get_center()[0]) for bar in ax.patches] == [0, 2, 3, 0, 1, 2, 3]
     assert not ax.collections
+
+
+def test_3b_refuses_a_table_with_none_of_its_models(ax, run):
+    with pytest.raises(PressError, match="no values for best specialist or merge_soup"):
+        fig3.routing(ax, run("model metric accuracy", [("soup", "overall", 0.5)]))
 
 
 @pytest.mark.parametrize(("grad_cos", "rho"), [([4, 1, 3, 2], -0.4), ([4, 3, 2, 1], -1)])
