@@ -34,7 +34,7 @@ def replace(project: Project, path: Path, content: bytes | None, warn: Warn) -> 
             raise PressError("was written by a newer pgfpress", "Upgrade pgfpress.", file=path)
         ours = stamp.intact if stamp else generated.sidecar_intact(path.name, old)
         if not ours and not path.name.endswith(files.PARTIAL):
-            backup = _back_up(project, path, old)
+            backup = back_up(project, path, old)
             how = "was edited by hand" if stamp else "was not written by pgfpress"
             shown = files.shown(path, project.root)
             warn(f"{shown} {how}; it is backed up as {files.shown(backup, project.root)}")
@@ -44,7 +44,7 @@ def replace(project: Project, path: Path, content: bytes | None, warn: Warn) -> 
         files.write(path, content)
 
 
-def _back_up(project: Project, path: Path, content: bytes) -> Path:
+def back_up(project: Project, path: Path, content: bytes) -> Path:
     """Outside build/, which people delete without a thought."""
     folder = project.root / ".pgfpress" / "backups"
     backup = folder / f"{path.stem}-{hashlib.sha256(content).hexdigest()[:8]}{path.suffix}"
