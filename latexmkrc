@@ -1,14 +1,17 @@
 # A bare `latexmk` builds tex/main.tex into build/main.pdf.
+set_tex_cmds('-interaction=nonstopmode -file-line-error %O %S');
 @default_files = ('tex/main.tex');
-$pdf_mode = 1;  # pdflatex; pgfpress reads this line too (4 is LuaLaTeX, 5 is XeLaTeX)
+$pdf_mode = 1;  # pgfpress reads this line too: 1 is pdfLaTeX, 4 LuaLaTeX, 5 XeLaTeX
 $do_cd = 1;
 $out_dir = '../build';
-$pdflatex = 'pdflatex -interaction=nonstopmode -file-line-error %O %S';
+my $python = $^O eq 'MSWin32' ? 'python' : 'python3';
+my ($status, $build) = ("$python build.py status", 'python build.py');
 
 # latexmk cannot see the data behind a figure, so ask pgfpress, and speak last.
-if (-e 'build.py' and not $ENV{PGFPRESS_FRESH}) {
-    my $python = $^O eq 'MSWin32' ? 'python' : 'python3';
-    my $stale = join '', grep { /^stale / } `$python build.py status 2>&1`;
-    my $warning = "\nWARNING: these figures are stale. Run `python build.py` first.\n$stale";
-    if ($stale) { eval 'END { warn $warning }'; }
+if (not $ENV{PGFPRESS_FRESH}) {
+    my $stale = join '', grep { /^stale / } `$status 2>&1`;
+    my $warning = $stale
+        ? "\nWARNING: these figures are stale. Run `$build` first.\n$stale"
+        : "\nNote: `$status` failed, so the figures were not checked against their data.\n";
+    if ($?) { eval 'END { STDOUT->flush; warn $warning }'; }
 }

@@ -1,0 +1,153 @@
+"""`pgfpress doctor`: what is installed, what the probe finds, and how to get what is missing."""
+
+from __future__ import annotations
+
+import platform
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import Path
+
+from pgfpress import files
+from pgfpress.adopt.manuscript import packages, sources
+from pgfpress.adopt.packages import how_to_install, missing_in
+from pgfpress.build.plan import Plan, Standing
+from pgfpress.errors import PressError
+from pgfpress.probe.model import END
+from pgfpress.project import Document, Project, find_project
+from pgfpress.tex import process
+
+_MM_PER_PT = 25.4 / 72.27
+_STARTER_NEEDS = ("pgf.sty", "xcolor.sty", "lmodern.sty")
+
+
+@dataclass(frozen=True)
+class Finding:
+    section: str
+    subject: str
+    text: str
+    remedy: str = ""
+    blocks: bool = False  # whether the paper cannot be built until it is mended
+
+
+def examine() -> Iterator[Finding]:
+    """Everything that can be said of the project around the working folder, or of none."""
+    project, found = _project()
+    documents = project.documents if project else ()
+    wanted = {document: packages(sources(document.main)) for document in documents}
+    needed = {"latexmk", "kpsewhich", *(document.engine for document in documents)}
+    needed |= {"pdflatex"} if not documents else set()
+    yield from _python()
+    yield from (_program(name, name in needed) for name in process.PACKAGES)
+    yield _git()
+    yield from found
+    if not shutil.which("kpsewhich"):
+        return
+    lacking = [] if project else list(_lacking("TeX files", _STARTER_NEEDS, Path.cwd()))
+    for document, names in wanted.items():
+        lacking += _lacking(_title(document), ("pgf.sty", *names), document.folder)
+    yield from lacking
+    if project and all(shutil.which(document.engine) for document in documents):
+        said = {finding.subject for finding in lacking}
+        yield from (finding for finding in _probed(project) if finding.subject not in said)
+
+
+def _python() -> Iterator[Finding]:
+    yield Finding("Python", "python", f"{platform.python_version()}, {sys.executable}")
+    requirements = (line for line in metadata.requires("pgfpress") or () if "extra" not in line)
+    for name in ("pgfpress", *(re.split(r"[^\w.-]", line)[0] for line in requirements)):
+        try:
+            yield Finding("Python", name, metadata.version(name))
+        except metadata.PackageNotFoundError:
+            remedy = f"Install it with `{sys.executable} -m pip install {name}`."
+            yield Finding("Python", name, "missing", remedy, blocks=True)
+
+
+def _program(name: str, needed: bool) -> Finding:
+    try:
+        path = process.require(name)
+    except PressError as error:
+        text = "missing" if needed else "not installed; only some papers and exports need it"
+        return Finding("Programs", name, text, error.remedy, blocks=needed)
+    said = process.run([name, "--version"], cwd=Path.cwd())
+    line = next((x for x in said.output.splitlines() if re.search(r"\d\.\d", x)), "")
+    return Finding("Programs", name, f"{line.strip()}, {path}" if line and not said.code else path)
+
+
+def _git() -> Finding:
+    if path := shutil.which("git"):
+        return Finding("Programs", "git", path)
+    text = "not installed; only `overleaf` and `proof --against` need it"
+    return Finding("Programs", "git", text, "Install it with `sudo apt install git`.")
+
+
+def _project() -> tuple[Project | None, list[Finding]]:
+    try:
+        project = find_project()
+    except PressError as error:
+        if error.file == str(Path.cwd().resolve()):
+            return None, [Finding("Project", "root", "none here", error.remedy)]
+        return None, [_problem("Project", "settings", error)]
+    scripts = ", ".join(files.shown(script, project.root) for script in project.scripts())
+    facts = {"root": str(project.root), "journal": project.journal, "scripts": scripts or "none"}
+    return project, [Finding("Project", subject, text) for subject, text in facts.items()]
+
+
+def _lacking(section: str, names: tuple[str, ...], folder: Path) -> Iterator[Finding]:
+    """TeX stops at the first missing file, and this finds them all.
+
+    A manuscript may load one only under a condition, so it is the probe that tells what blocks.
+    """
+    listing = process.run(["kpsewhich", *names], cwd=folder).output
+    present = {Path(line).name for line in listing.splitlines()}
+    for name in dict.fromkeys(names):
+        if Path(name).name not in present:
+            certain = name in _STARTER_NEEDS or name.endswith(".cls")
+            yield Finding(section, name, "missing", how_to_install(name), blocks=certain)
+
+
+def _probed(project: Project) -> Iterator[Finding]:
+    section = _title(project.paper)
+    try:
+        plan = Plan(project)
+    except PressError as error:
+        yield _problem(section, "probe", error)
+        if name := missing_in(error.cause):
+            yield Finding(section, name, "missing", how_to_install(name), blocks=True)
+        return
+    for standing in plan.standings:
+        yield from _slots(standing)
+    stale = len(plan.stale())
+    text = f"{stale} stale; `pgfpress status` says why" if stale else "up to date"
+    yield Finding("Figures", "state", text)
+
+
+def _slots(standing: Standing) -> Iterator[Finding]:
+    section, probe = _title(standing.document), standing.probe
+    slots = [slot for slot in probe.slots if slot.name != END]
+    for slot in slots:
+        width = f"{slot.width:.1f} pt ({slot.width * _MM_PER_PT:.1f} mm) wide"
+        font = f"{slot.encoding}/{slot.family} at {slot.size:g} pt"
+        yield Finding(section, slot.name, f"{width}, {font}, {slot.file}:{slot.line}")
+    if not slots:
+        remedy = f"Add \\input{{{standing.document.figs_prefix}/NAME.pgf}} where a figure goes."
+        yield Finding(section, "figures", "it inputs none", remedy)
+    elif not probe.loads_pgf:
+        remedy = "Add \\usepackage{pgf} to its preamble."
+        yield Finding(section, "pgf", "is not loaded", remedy, blocks=True)
+    if probe.stopped:
+        cause, remedy, file, line = probe.stopped
+        yield _problem(section, "probe", PressError(cause, remedy, file=file, line=line))
+
+
+def _problem(section: str, subject: str, error: PressError) -> Finding:
+    remedy = "" if missing_in(error.cause) else error.remedy  # which would name this command
+    place = PressError(error.cause, file=error.file, line=error.line)
+    return Finding(section, subject, str(place), remedy, blocks=True)
+
+
+def _title(document: Document) -> str:
+    return f"Document {document.name} ({document.main.name}, {document.engine})"

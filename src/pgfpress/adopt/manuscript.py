@@ -1,0 +1,97 @@
+"""A manuscript's source, read without TeX: enough to find its main file and its graphics."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pgfpress.adopt.tree import looks_spare
+
+_INERT = re.compile(
+    r"\\begin\{(verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?)\}.*?\\end\{\1\}"
+    r"|\\verb\*?([^a-zA-Z*\s])[^\r\n]*?\2|(?P<escaped>\\[\\%])|%[^\r\n]*",
+    re.DOTALL,
+)
+_INPUT = re.compile(
+    r"\\(?:input|include|subfile|(?:sub)?import\*?\s*\{([^{}]*)\})\s*\{([^{}]+)\}"
+    r"|\\input[ \t]+([^\s{}\\]+)"
+)
+_CLASS = re.compile(r"\\documentclass\s*(?:\[[^\]]*\])?\s*\{\s*([^{}]*?)\s*\}")
+_PACKAGES = re.compile(r"\\(?:usepackage|RequirePackage)\s*(?:\[[^\]]*\])?\s*\{([^{}]*)\}")
+BEGIN = re.compile(r"\\begin\s*\{document\}")
+_PARTS = ("standalone", "subfiles")
+_NO_PAPERS = re.compile(r"beamer|letter|lttr|poster|moderncv")
+_BESIDE_A_PAPER = re.compile(r"supp|appendi|respons|reply|rebuttal|cover|slides|talk|(^|_)si($|_)")
+_USUAL_NAMES = ("main", "paper", "manuscript", "ms", "article", "thesis")
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    text: str  # encodes back to the file's very bytes
+    live: str  # the same, with spaces for comments and verbatim text
+
+    @classmethod
+    def read(cls, path: Path) -> Source:
+        text = path.read_bytes().decode(errors="surrogateescape")
+        return cls(path, text, _INERT.sub(lambda inert: " " * len(inert[0]), text))
+
+    def line(self, position: int) -> int:
+        return len(re.findall(r"\r\n?|\n", self.text[:position])) + 1
+
+
+def sources(main: Path) -> list[Source]:
+    """The main file, then every file that it inputs."""
+    found = {main.resolve(): Source.read(main)}
+    for source in (queue := list(found.values())):
+        for folder, braced, bare in _INPUT.findall(source.live):
+            name = (braced or bare).strip().strip('"')
+            places = (top / folder for top in (main.parent, source.path.parent))
+            paths = (place / spelled for place in places for spelled in (f"{name}.tex", name))
+            path = next((p.resolve() for p in paths if p.suffix != ".pgf" and _is_file(p)), None)
+            if path and path not in found:
+                found[path] = Source.read(path)
+                queue.append(found[path])
+    return queue
+
+
+def packages(texts: Iterable[Source]) -> list[str]:
+    """The files that they load as class and packages."""
+    live = "\n".join(source.live for source in texts)
+    names = (name.strip() for names in _PACKAGES.findall(live) for name in names.split(","))
+    loaded = [*(f"{name}.cls" for name in _CLASS.findall(live)[:1]), *(f"{n}.sty" for n in names)]
+    return [name for name in dict.fromkeys(loaded) if re.fullmatch(r"\w[\w./-]*", name)]
+
+
+def main_files(root: Path, paths: Iterable[Path]) -> list[Path]:
+    """The files that compile to a document, the likeliest to be the paper first."""
+    ranks = {}
+    for path in paths:
+        if path.suffix != ".tex":
+            continue
+        live = Source.read(path).live
+        whole = "".join(s.live for s in sources(path)) if BEGIN.search(live) else live
+        if not (kind := _CLASS.search(whole)) or kind[1] in _PARTS:
+            continue
+        whole = "".join(source.live for source in sources(path))
+        name = path.relative_to(root).with_suffix("").as_posix().lower()
+        if BEGIN.search(whole):
+            ranks[path] = (
+                looks_spare(path, root),
+                bool(_NO_PAPERS.search(kind[1])),
+                bool(_BESIDE_A_PAPER.search(re.sub(r"\W", "_", name))),
+                path.stem.lower() not in _USUAL_NAMES,
+                -whole.count("\\includegraphics"),
+                len(path.parts),
+                -len(whole),
+            )
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _is_file(path: Path) -> bool:
+    try:
+        return path.is_file()
+    except OSError:  # too long to be a name
+        return False

@@ -1,0 +1,147 @@
+"""Which Python files save figures, and under what names. They are read, and never run."""
+
+from __future__ import annotations
+
+import ast
+import re
+import warnings
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from glob import escape
+from pathlib import Path
+
+_SAVERS = {"savefig", "print_figure"}
+_PUBLISHERS = {"template", "value", "interval", "table"}
+_READERS = re.compile(r"imread|open|load\w*|read\w*")
+_FIELD = re.compile(r"\{[^{}]*\}|%[\d.]*[sdfg]")
+_FORMAT = re.compile(r"\.(pdf|png|eps|ps|svg|pgf|jpe?g|tiff?|\*)$", re.IGNORECASE)
+_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+
+
+@dataclass(frozen=True)
+class Script:
+    path: Path
+    names: frozenset[str]  # glob patterns for the names of its figures
+    exact: bool  # whether each savefig spells its name out; else `names` has all that might be one
+
+    def may_save(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.names)
+
+
+def figure_name(path: str) -> str:
+    return _FORMAT.sub("", re.split(r"[/\\]", path)[-1])
+
+
+def find_scripts(paths: Iterable[Path]) -> list[Script]:
+    """The files that save a figure when they are run, by themselves or through a helper."""
+    trees = {path: tree for path in paths if (tree := _parse(path))}
+    imports = {path: _imported(tree, trees) - {path} for path, tree in trees.items()}
+    reach = {path: _reachable(path, imports) for path in trees}
+    saving = {p for p in trees if _saves(trees[p], [trees[other] for other in reach[p]])}
+    scripts = []
+    for path in sorted(saving):
+        # A driver that only calls other scripts would make their figures a second time.
+        helpers = _reachable(path, {p: others - saving for p, others in imports.items()})
+        if _saves(trees[path], [trees[helper] for helper in helpers]):
+            scripts.append(Script(path, *_names([trees[helper] for helper in helpers])))
+    return scripts
+
+
+def _parse(path: Path) -> ast.Module | None:
+    if path.suffix != ".py" or path.name.startswith(("test_", "conftest")):
+        return None
+    try:
+        with warnings.catch_warnings(action="ignore"):  # "\alpha" is an invalid escape
+            return ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError, RecursionError):
+        return None
+
+
+def _imported(tree: ast.Module, paths: Iterable[Path]) -> set[Path]:
+    """By name alone, since scripts extend sys.path."""
+    words: set[str] = set()
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            names = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
+            words.update(word for name in names for word in name.split("."))
+    return {p for p in paths if (p.parent.name if p.stem == "__init__" else p.stem) in words}
+
+
+def _reachable(start: Path, imports: dict[Path, set[Path]]) -> list[Path]:
+    found = [start]
+    for path in found:
+        found += imports[path].difference(found)
+    return found
+
+
+def _saves(tree: ast.Module, modules: list[ast.Module]) -> bool:
+    """Whether its top level mentions a saver, or a function that leads to one."""
+    leads_to: dict[str, set[str]] = {}
+    for node in (node for module in modules for node in ast.walk(module)):
+        if isinstance(node, _DEFINITIONS):
+            leads_to.setdefault(node.name, set()).update(_mentions(node))
+        elif isinstance(node, ast.alias) and node.asname:
+            leads_to.setdefault(node.asname, set()).add(node.name)
+    reached = [
+        w for node in tree.body if not isinstance(node, _DEFINITIONS) for w in _mentions(node)
+    ]
+    if "globals" in reached or any(getattr(node, "decorator_list", ()) for node in tree.body):
+        reached += (node.name for node in tree.body if isinstance(node, _DEFINITIONS) and reached)
+    for word in reached:
+        reached += leads_to.pop(word, ())
+    return not _SAVERS.isdisjoint(reached)
+
+
+def _mentions(top: ast.AST) -> Iterator[str]:
+    for node in ast.walk(top):
+        if isinstance(node, ast.Name):
+            yield node.id
+        elif isinstance(node, ast.Attribute):
+            ours = node.attr in _PUBLISHERS and getattr(node.value, "id", "") == "pgfpress"
+            yield "savefig" if ours else node.attr
+
+
+def _names(modules: list[ast.Module]) -> tuple[frozenset[str], bool]:
+    nodes = [node for module in modules for node in ast.walk(module)]
+    calls = [(_called(node), node) for node in nodes if isinstance(node, ast.Call)]
+    saved = {_pattern(call.args[0]) if call.args else "*" for f, call in calls if f in _SAVERS}
+    if saved and not any("*" in name for name in saved):
+        return frozenset(saved), True
+    read = {node for f, call in calls if _READERS.fullmatch(f) for node in ast.walk(call)}
+    words = {node.name for node in nodes if isinstance(node, _DEFINITIONS)}
+    for node in nodes:
+        if node not in read and isinstance(node, ast.Constant | ast.JoinedStr | ast.BinOp):
+            words.add(_pattern(node))
+    return frozenset(word for word in words if "*" not in word or _is_telling(word)), False
+
+
+def _is_telling(pattern: str) -> bool:
+    """Such as fig* or *_loss. A pattern such as *_* would claim every picture."""
+    return len(re.sub(r"[\W_]", "", pattern)) >= 3
+
+
+def _called(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def _pattern(node: ast.AST) -> str:
+    """The name in a path's expression, with * for the parts that only a run would tell."""
+    return figure_name(_spelled(node))
+
+
+def _spelled(node: ast.AST) -> str:
+    match node:
+        case ast.Constant(value=str(text)):
+            return _FIELD.sub("*", escape(text))
+        case ast.JoinedStr(values=parts):
+            return "".join(map(_spelled, parts))
+        case ast.BinOp(left=left, op=ast.Add(), right=right):
+            return _spelled(left) + _spelled(right)
+        case ast.BinOp(op=ast.Div(), right=last) | ast.BinOp(op=ast.Mod(), left=last):
+            return "/" + _spelled(last)
+        case ast.Call(func=ast.Attribute(attr="format", value=text)):
+            return _spelled(text)
+        case ast.Call(args=[*_, last]) if _called(node) in ("join", "joinpath", "Path", "str"):
+            return "/" + _spelled(last)
+    return "*"
