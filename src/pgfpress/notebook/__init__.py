@@ -1,0 +1,74 @@
+"""`pgfpress.preview`: a figure of a notebook or a prompt, as it will look in the paper.
+
+Our backend takes over a process for good, so a copy of the figure is drawn in another.
+"""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from pgfpress import files
+from pgfpress.errors import PressError
+from pgfpress.notebook import parcel
+from pgfpress.project import find_project
+from pgfpress.tex import process
+
+_SCREEN_PPI = 144  # half as large again as in print, which is about how papers are read on screen
+
+
+@dataclass(frozen=True, repr=False)
+class Preview:
+    path: Path  # a PNG in the system's temporary folder
+    width: float  # inches
+
+    def __repr__(self) -> str:
+        return f"<preview, {self.width * 25.4:.1f} mm wide: {self.path}>"
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
+        return self.path.read_bytes(), {"width": round(self.width * _SCREEN_PPI)}
+
+
+def preview(figure: Figure, name: str | None = None) -> Preview:
+    """Show a figure at the width and in the fonts of the place where the paper inputs `name`.
+
+    With no name, the place is that of the paper's first plot. The figure, matplotlib's settings
+    and the project's files all stay as they are.
+    """
+    if not isinstance(figure, Figure):
+        remedy = "Pass plt.gcf(), or the `.figure` of your axes."
+        raise PressError(f"preview takes a Figure, not {type(figure).__name__}", remedy)
+    project = find_project()
+    with files.scratch() as folder:
+        files.write(folder / parcel.ORDER, parcel.pack(project.root, name, figure))
+        command = [sys.executable, "-P", "-m", __name__, str(folder)]
+        path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
+        env = {"PYTHONPATH": path, "MPLBACKEND": "agg"}
+        done = process.run(command, cwd=Path.cwd(), env=env, timeout=project.timeout)
+        if done.code:
+            raise parcel.refusal(done.output.strip().rpartition("\n")[2])
+        answer: tuple[bytes, float] | PressError = pickle.loads(
+            (folder / parcel.REPLY).read_bytes()
+        )
+    if isinstance(answer, PressError):
+        raise answer
+    shown = Preview(Path(tempfile.mkdtemp(prefix="pgfpress-")) / "preview.png", answer[1])
+    files.write(shown.path, answer[0])
+    _open_at_a_prompt(shown.path)
+    return shown
+
+
+def _open_at_a_prompt(path: Path) -> None:
+    has_screen = sys.platform != "linux" or os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}
+    if hasattr(sys, "ps1") and "ipykernel" not in sys.modules and has_screen:
+        from PIL import Image
+
+        with Image.open(path) as image:
+            image.show()

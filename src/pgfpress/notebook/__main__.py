@@ -1,0 +1,100 @@
+"""The process that draws one preview. Its argument is the folder of the order and the reply."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import io
+import pickle
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import matplotlib as mpl
+import pypdfium2
+
+from pgfpress import files
+from pgfpress.backend import canvas
+from pgfpress.build.plan import Plan, Standing
+from pgfpress.errors import PressError, did_you_mean
+from pgfpress.notebook.parcel import ORDER, REPLY, Order
+from pgfpress.notebook.restyle import restyle
+from pgfpress.probe.measurer import Measurer
+from pgfpress.probe.model import END, Slot
+from pgfpress.project import load_project
+from pgfpress.review.isolate import isolate
+from pgfpress.script import sizes
+from pgfpress.script.job import Job, Output
+from pgfpress.script.session import Session, figure_name
+
+_PPI = 288
+
+
+def main(folder: Path) -> None:
+    reply: tuple[bytes, float] | PressError
+    try:
+        reply = _preview(pickle.loads((folder / ORDER).read_bytes()), folder)
+    except PressError as error:
+        reply = error
+    files.write(folder / REPLY, pickle.dumps(reply))
+
+
+def _preview(order: Order, folder: Path) -> tuple[bytes, float]:
+    """A PNG, and its width in inches."""
+    plan = Plan(replace(load_project(order.root), build=folder, script_sources=(folder,)))
+    standing, slot = _place(plan, order.name)
+    output = _draw(order, standing, slot)
+    contents = {**output.sidecars, output.filename: output.content}
+    pdf = isolate(plan.project, standing.document, folder, contents)[output.name]
+    with pypdfium2.PdfDocument(pdf) as document:
+        stream = io.BytesIO()
+        document[0].render(scale=_PPI / 72).to_pil().save(stream, "png", dpi=(_PPI, _PPI))
+        return stream.getvalue(), document[0].get_width() / 72
+
+
+def _place(plan: Plan, name: str | None) -> tuple[Standing, Slot]:
+    places = [(s, slot) for s in plan.standings for slot in s.probe.slots if slot.name != END]
+    paper = plan.standings[0]
+    if name is None:
+        places.sort(key=lambda place: not place[1].path.endswith(".pgf"))
+        found = [*places, *((paper, slot) for slot in paper.probe.slots)]
+    else:
+        found = [place for place in places if place[1].name == figure_name(name)[0]]
+    if not found and paper.probe.stopped:
+        cause, remedy, file, line = paper.probe.stopped
+        raise PressError(cause, remedy, file=file, line=line)
+    if not found:
+        hint = did_you_mean(str(name), (slot.name for _, slot in places))
+        remedy = f"{hint}Add \\input{{{paper.document.figs_prefix}/{name}.pgf}}, or give no name."
+        raise PressError(f"the manuscript inputs no figure '{name}'", remedy)
+    return found[0]
+
+
+def _draw(order: Order, standing: Standing, slot: Slot) -> Output:
+    project, name = standing.cache.project, slot.name or "preview"
+    job = Job(
+        project=project,
+        document=standing.document,
+        probe=standing.probe,
+        script=project.root / name,
+        home=slot.name,
+        font_size=slot.size,
+        elsewhere=frozenset(),
+    )
+    with contextlib.closing(Measurer(standing.cache, standing.probe)) as measurer:
+        session = Session(job, functools.partial(measurer.measure, name))
+        canvas.install(session, slot.size)
+        mpl.rcParams.update(order.settings)  # type: ignore[arg-type]
+        figure = pickle.loads(order.figure)
+        restyle(figure, mpl.rcParams["font.size"], order.settings)
+        request = order.request
+        fraction = None if request.width else request.fraction
+        sizes.ask(figure, fraction, request.width, request.height)
+        figure.savefig(f"{name}.pgf")
+    for error in session.result.errors:
+        raise PressError(error.cause, error.remedy, figure=order.name)
+    return session.result.outputs[name]
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
