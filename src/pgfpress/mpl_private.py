@@ -90,11 +90,11 @@ def set_defaults(settings: dict[Any, Any]) -> None:
         params.update(settings)
 
 
-def pin_backend(name: str) -> None:
+def pin_backend(name: str, tried: Callable[[], None]) -> None:
     import matplotlib.pyplot as plt
 
     plt.switch_backend(name)
-    mpl.use = plt.switch_backend = lambda *args, **kwargs: None
+    mpl.use = plt.switch_backend = lambda *args, **kwargs: tried()
 
 
 def mark_literal_text() -> None:

@@ -22,7 +22,11 @@ PRINT_PPI = 600  # what journals ask of line art; they ask 300 of photographs
 
 
 class Host(Protocol):
-    lettering: Lettering  # for the slot that figures are being measured in
+    @property
+    def lettering(self) -> Lettering:
+        """For the slot that figures are being measured in."""
+
+    def note(self, text: str) -> None: ...
 
     def save(self, figure: Figure, path: str, options: dict[str, Any]) -> None: ...
 
@@ -65,7 +69,8 @@ class FigureCanvas(FigureCanvasPgf):
 def install(host: Host, font_size: float) -> None:
     """Make this the process's backend for good, and set the defaults for text and resolution."""
     FigureCanvas.host = host
-    mpl_private.pin_backend(f"module://{__name__}")
+    pinned = "matplotlib.use has no effect: the backend is pgfpress's"
+    mpl_private.pin_backend(f"module://{__name__}", lambda: host.note(pinned))
     mpl_private.mark_literal_text()
     mpl_private.keep_text_under_path_effects()
     spacing.remember_tight_layout()

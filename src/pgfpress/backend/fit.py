@@ -14,7 +14,7 @@ from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox
 
 from pgfpress import mpl_private
-from pgfpress.backend import spacing
+from pgfpress.backend import gaps, spacing
 
 _SAME_SIZE = 0.02  # a change this small leaves the script's own spacing as good as it was
 _CLOSE = 0.002
@@ -50,9 +50,13 @@ def fitted(
             by_hand = isinstance(figure.get_layout_engine(), PlaceHolderLayoutEngine | None)
             if by_hand and (resized or spacing.was_tightened(figure)):
                 stack.enter_context(spacing.respaced(figure))
+            if by_hand and resized:
+                gaps.widen_gaps(figure, own, ruler)
             # A script's own size may cut its own labels. Our change of size must not.
             tight = crop.box == "tight" or (by_hand and resized and _spills(figure, ruler))
             page = _fit_content(figure, size, crop, ruler) if tight else None
+            if page is not None and by_hand and resized and gaps.widen_gaps(figure, own, ruler):
+                page = _fit_content(figure, size, crop, ruler)  # the first fit narrowed them again
         if page is not None:
             stack.enter_context(mpl_private.frozen_layout(figure))
             stack.enter_context(mpl_private.cropped(figure, page, ruler))
@@ -61,7 +65,7 @@ def fitted(
 
 def _spills(figure: Figure, ruler: RendererBase) -> bool:
     content = figure.get_tightbbox(ruler)
-    spill = max(*-content.min, *(content.max - figure.get_size_inches()))
+    spill = max(-content.x0, -content.y0, *(content.max - figure.get_size_inches()))
     return bool(_CLOSE < spill < max(figure.get_size_inches()) / 2)
 
 

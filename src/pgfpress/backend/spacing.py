@@ -14,15 +14,18 @@ from collections.abc import Iterator
 from typing import Any
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.gridspec import GridSpec
 from matplotlib.layout_engine import TightLayoutEngine
 
+from pgfpress.backend.gaps import TOUCHING, place
+
 _GAPS = ("wspace", "hspace")
 _PARAMS = ("left", "right", "bottom", "top", *_GAPS)
-_TOUCHING = 0.1  # a narrower gap than this means that the author wants the panels together
 _EDGE = 1 / 3  # a figure legend within this share of a side has that side to itself
-_PAD = 0.4  # ems; matplotlib's 1.08 is meant for a screen
+# In ems. matplotlib's 1.08 all round is meant for a screen.
+_PADS = {"pad": 0.4, "w_pad": 0.9, "h_pad": 0.9}
 # For each figure on which the script called tight_layout: its arguments, and what it set.
 _tightened: weakref.WeakKeyDictionary[Figure, tuple[dict[str, Any], dict[str, float]]]
 _tightened = weakref.WeakKeyDictionary()
@@ -45,26 +48,43 @@ def was_tightened(figure: Figure) -> bool:
 
 @contextlib.contextmanager
 def respaced(figure: Figure) -> Iterator[None]:
-    """Apply a tight layout, and keep whatever the script had set by hand."""
-    specs = [axes.get_subplotspec() for axes in figure.axes if axes.get_axes_locator() is None]
-    if not specs or None in specs or figure.subfigs:  # axes placed by hand stay where they are
-        yield
-        return
-    tops = (spec.get_topmost_subplotspec().get_gridspec() for spec in specs if spec)
-    grids = {
-        grid: {key: getattr(grid, key) for key in grid.locally_modified_subplot_params()}
-        for grid in tops
-        if isinstance(grid, GridSpec)
-    }
+    """Apply a tight layout where one can be, and keep whatever the script had set by hand.
+
+    Afterwards all axes are back in their places, whoever moved them meanwhile.
+    """
+    places = {axes: axes.get_position(original=True) for axes in figure.axes}
+    grids = _grids(figure)
     before = _params(figure)
-    if len(grids) == 1 or not any(grids.values()):
+    tightens = len(grids) == 1 or (grids and not any(grids.values()))
+    if tightens:
         _tighten(figure, before, grids)
     try:
         yield
     finally:
-        for grid, own in grids.items():
-            grid.update(**own)
-        figure.subplots_adjust(**before)
+        if tightens:
+            for grid, own in grids.items():
+                grid.update(**own)
+            figure.subplots_adjust(**before)
+        for axes, box in places.items():
+            place(axes, box)
+
+
+def _grids(figure: Figure) -> dict[GridSpec, dict[str, Any]]:
+    """The outermost grids with their own margins, or none if any axes were placed by hand."""
+    grids = {}
+    for axes in figure.axes:
+        spec = axes.get_subplotspec()
+        if spec is None and hasattr(axes.get_axes_locator(), "get_offset"):
+            continue  # an inset, which follows its parent
+        spec = spec or getattr(axes.get_axes_locator(), "get_subplotspec", lambda: None)()
+        if spec is None or figure.subfigs:
+            return {}
+        is_moved = not np.allclose(spec.get_position(figure), axes.get_position(original=True))
+        if is_moved and axes.get_axes_locator() is None:
+            return {}
+        if isinstance(grid := spec.get_topmost_subplotspec().get_gridspec(), GridSpec):
+            grids[grid] = {k: getattr(grid, k) for k in grid.locally_modified_subplot_params()}
+    return grids
 
 
 def _tighten(figure: Figure, before: dict[str, float], grids: dict[GridSpec, Any]) -> None:
@@ -75,12 +95,13 @@ def _tighten(figure: Figure, before: dict[str, float], grids: dict[GridSpec, Any
         by_hand |= own
         grid.update(**dict.fromkeys(own))
     rect = _clear_of_legends(figure, arguments.get("rect") or (0, 0, 1, 1))
+    pads: dict[str, Any] = {} if "pad" in arguments else _PADS
     with warnings.catch_warnings(action="ignore"):  # it leaves what it cannot arrange
-        TightLayoutEngine(**{"pad": _PAD, **arguments, "rect": rect}).execute(figure)
+        TightLayoutEngine(**{**pads, **arguments, "rect": rect}).execute(figure)
     needed = _params(figure)
     kept = {}
     for key, value in by_hand.items():
-        together = key in _GAPS and value < _TOUCHING
+        together = key in _GAPS and value < TOUCHING
         roomier = min if key in ("right", "top") else max
         kept[key] = value if together else roomier(value, needed[key])
     with contextlib.suppress(ValueError):  # the margins would cross

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Callable, Mapping
@@ -20,7 +21,9 @@ from pgfpress.errors import PressError
 from pgfpress.probe.model import END, WIDTH_TOLERANCE, Slot, placement
 from pgfpress.script import places
 from pgfpress.script.job import Job, Output, Result
+from pgfpress.script.overrides import overrides
 from pgfpress.script.sizes import PT_PER_INCH, Request, request_for
+from pgfpress.script.tracking import Tracker
 from pgfpress.survey.facts import survey
 from pgfpress.tex import prelude
 from pgfpress.tex.box import Box
@@ -57,6 +60,8 @@ class Session:
 
     def save(self, figure: Figure, path: str, options: dict[str, Any]) -> None:
         name, suffix = figure_name(path)
+        if Tracker.active:
+            Tracker.active.unwritten[os.path.abspath(path)] = lambda: self._size(name)
         last, last_suffix = self._saved_as.get(name, (None, ""))
         if last is figure and last_suffix != suffix:
             return  # the same figure again, as a PNG beside the PDF
@@ -142,13 +147,9 @@ class Session:
         return self.result
 
     def _draw(self, figure: Figure, name: str, slot: Slot, options: Mapping[str, Any]) -> None:
-        own = tuple(figure.get_size_inches())
-        request = request_for(figure)
-        size = self.inches(name, slot, request, own)
-        if request is Request.DEFAULT and own[0] > 1.25 * size[0]:
-            self.note("figsize gives only the aspect: figures take the width of their slots")
-        if "tight" in (str(options.get("bbox_inches")), mpl.rcParams["savefig.bbox"]):
-            self.note("a tight box keeps the width: the content is fitted inside it")
+        size = self.inches(name, slot, request_for(figure), tuple(figure.get_size_inches()))
+        for note in overrides(figure, size[0], slot.size, options):
+            self.note(note)
         with drawn(figure, size, options, self.lettering, lambda n: self.note(f"{name}: {n}")) as d:
             for label, refusal in d.refused.items():
                 self.refuse(name, label, refusal)
@@ -188,6 +189,10 @@ class Session:
             own_macros=frozenset(job.probe.macros),
             commands=job.project.commands,
         )
+
+    def _size(self, name: str) -> int:
+        """In bytes. A figure that this run leaves out must not look empty."""
+        return len(self.result.outputs[name].content) if name in self.result.outputs else 1
 
     def _figs(self) -> str:
         return files.shown(self.job.document.figs, self.job.project.root)

@@ -7,7 +7,7 @@ import glob
 import os
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any, ClassVar
 
@@ -30,6 +30,8 @@ class Tracker:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.opaque = False  # whether it may have read something that we cannot see
+        # The paths that savefig named, each with the size of the file written in its place.
+        self.unwritten: dict[str, Callable[[], int]] = {}
         self._prints = Fingerprints(project.root, project.state / "hashes.json")
         self._inputs: dict[str, Fingerprint] = {}
         self._signatures: dict[str, str] = {}
@@ -156,6 +158,10 @@ class Tracker:
 
     def _watching(self, function: Any) -> Any:
         def watched(path: Any, *args: Any, **kwargs: Any) -> Any:
+            if self.unwritten and self._is_unwritten(path):
+                model = function(__file__)  # scripts look at the file that they have just saved
+                size = self.unwritten[os.path.abspath(os.fsdecode(path))]()
+                return os.stat_result((*model[:6], size, *model[7:]))
             if kwargs.get("dir_fd") is None and kwargs.get("follow_symlinks", True):
                 self.looked_for(path)
             return function(path, *args, **kwargs)
@@ -164,6 +170,10 @@ class Tracker:
             if function in supported:
                 supported.add(watched)
         return watched
+
+    def _is_unwritten(self, path: Any) -> bool:
+        with self._quiet() as listening:
+            return listening and self._own(path) in self.unwritten and not os.path.exists(path)
 
     def _own(self, path: Any) -> str | None:
         """The absolute path, unless it is a descriptor or belongs to a library or the system."""

@@ -131,5 +131,7 @@ def _words(error: BaseException) -> tuple[str, str]:
     if isinstance(error, ModuleNotFoundError):
         return cause, f"Install it: `{sys.executable} -m pip install PACKAGE`."
     if isinstance(error, FileNotFoundError):
+        if Tracker.active and os.path.abspath(str(error.filename)) in Tracker.active.unwritten:
+            return cause, "savefig wrote figs/NAME.pgf in place of that file, so drop this step."
         return cause, "Scripts run from the project's root, so paths start there."
     return cause, "Correct the script there."
