@@ -1,0 +1,180 @@
+"""What init finds and changes in an existing paper. Nothing here runs TeX or a script."""
+
+import os
+import tomllib
+
+import pytest
+
+from pgfpress.adopt.init import init
+from pgfpress.errors import PressError
+
+SAVE = "import matplotlib.pyplot as plt\nplt.savefig('out/a.pdf')\n"
+HELPER = "def save(figure, name):\n    figure.savefig(f'out/{name}.pdf')\n"
+
+
+def document(body=r"\includegraphics{a}", kind="article", preamble=""):
+    return f"\\documentclass{{{kind}}}\n{preamble}\\begin{{document}}\n{body}\n\\end{{document}}\n"
+
+
+@pytest.fixture
+def adopt(tmp_path):
+    """Write these files, run init, and return what it said."""
+
+    def run(files, main=None, rewrite=False):
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content.encode() if type(content) is str else content)
+        said = []
+        init(tmp_path, main and tmp_path / main, said.append, rewrite=rewrite)
+        return "\n".join(said)
+
+    return run
+
+
+def config(root):
+    return tomllib.loads((root / "pgfpress.toml").read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "decoy",
+    [
+        {"old/main.tex": document()},
+        {"main.tex": document(kind="beamer")},
+        {"supplement.tex": document()},
+        {"si/main.tex": document()},
+        {"main.tex": document(kind="standalone")},
+        {"main.tex": "% " + document().replace("\n", "\n% ")},
+        {"env/pyvenv.cfg": "", "env/main.tex": document()},
+    ],
+)
+def test_finds_the_paper_among_other_documents(adopt, tmp_path, decoy):
+    adopt({"my draft/étude.tex": document(), **decoy})
+    assert config(tmp_path) == {"main": "my draft/étude.tex"}
+
+
+def test_the_class_may_be_in_an_input_file(adopt, tmp_path):
+    main = "\\input{head}\\begin{document}\\end{document}"
+    adopt({"p.tex": main, "head.tex": "\\documentclass{article}"})
+    assert config(tmp_path)["main"] == "p.tex"
+
+
+def test_the_main_file_can_be_named(adopt, tmp_path):
+    with pytest.raises(PressError, match=r"Did you mean 'other\.tex'"):
+        adopt({"main.tex": document(), "other.tex": document()}, main="othr.tex")
+    adopt({}, main="other.tex")
+    assert config(tmp_path)["main"] == "other.tex"
+
+
+def test_fragments_alone_are_refused(adopt, tmp_path):
+    with pytest.raises(PressError, match="--main"):
+        adopt({"intro.tex": "Words."})
+    assert os.listdir(tmp_path) == ["intro.tex"]
+
+
+@pytest.mark.parametrize(
+    ("files", "scripts"),
+    [
+        ({"x/y/p.py": SAVE, "x/clean.py": "print('savefig')", "broken.py": "def"}, ["x/y/p.py"]),
+        ({"u.py": HELPER, "p.py": "from u import save as s\ns(0, 'a')"}, ["p.py"]),
+        ({"p.py": SAVE, "p_old.py": SAVE}, ["p.py"]),
+        ({"p.py": SAVE, "train.py": SAVE.replace("a.pdf", "loss.png")}, ["p.py"]),
+        (
+            {
+                "p.py": "def main():\n    f.savefig('a')\nif __name__ == '__main__':\n    main()",
+                "all.py": "import p\np.main()",
+            },
+            ["p.py"],
+        ),
+        ({"p.py": "def a():\n    f.savefig('a')", "all.py": "import p\np.a()"}, ["all.py"]),
+        ({"p.py": "@register\ndef a():\n    f.savefig('a')\nrun_all()"}, ["p.py"]),
+    ],
+)
+def test_finds_the_scripts(adopt, tmp_path, files, scripts):
+    adopt({"main.tex": document(), **files})
+    assert config(tmp_path)["scripts"] == scripts
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "f.savefig(os.path.join(OUT, 'fig1.pdf'))",
+        "f.savefig(OUT / 'fig1.png')",
+        "f.savefig(OUT + '/fig%d.pdf' % i)",
+        "f.savefig('{}/fig{}.pdf'.format(OUT, i))",
+        "f.savefig(f'{OUT}/fig{i}.{ext}')",
+        "def fig1(): pass\nf.savefig(fig1.__name__)",
+        HELPER + "save(f, 'fig1')\nplt.imread('photo.png')",
+    ],
+)
+def test_tells_a_scripts_figures_from_other_pictures(adopt, tmp_path, code):
+    body = r"\includegraphics{out/fig1.pdf} \includegraphics{photo.png}"
+    said = adopt({"main.tex": document(body), "p.py": code}, rewrite=True)
+    assert r"\input{figs/fig1.pgf} \includegraphics{photo" in (tmp_path / "main.tex").read_text()
+    assert r"main.tex:3: \includegraphics{photo.png}   (no script" in said
+
+
+INPUT = r"\input{figs/a.pgf}"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (r"\includegraphics[width=\linewidth]{out/a.pdf}", INPUT),
+        ("\\includegraphics[%\n  width = 1.0\\textwidth,\n keepaspectratio]\n{a}", INPUT),
+        (r"\includegraphics[width=.48\linewidth]{a}", rf"\parbox[b]{{.48\linewidth}}{{{INPUT}}}"),
+        (
+            r"\begin{figure*}\includegraphics[width=\columnwidth]{a}",
+            rf"\begin{{figure*}}\parbox[b]{{\columnwidth}}{{{INPUT}}}",
+        ),
+        (r"50\% \includegraphics{\dir/{a}.pdf}", rf"50\% {INPUT}"),
+        (r"\input{plots/a.pgf}", INPUT),
+        (r"\import{plots}{a.pgf}", INPUT),
+        (r"% \includegraphics{a}", None),
+        (r"\\% \includegraphics{a}", None),
+        (r"\verb|\includegraphics{a}|", None),
+        (r"\begin{verbatim}\includegraphics{a}\end{verbatim}", None),
+        (r"\newcommand\fig[1]{\includegraphics{#1}}", None),
+        (r"\includegraphics{x/a}\includegraphics{y/a}", None),
+        (r"\includegraphics[width=1cm]{a}\includegraphics[width=2cm]{a}", None),
+    ],
+)
+def test_rewrites(adopt, tmp_path, old, new):
+    adopt({"main.tex": document(old), "p.py": SAVE}, rewrite=True)
+    wanted = document(new, preamble="\\usepackage{pgf}\n") if new else document(old)
+    assert (tmp_path / "main.tex").read_text() == wanted
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
+def test_a_rewrite_keeps_every_other_byte_and_a_backup(adopt, tmp_path, encoding):
+    def saved(body):
+        text = document(f"Café\n{body}", preamble="\\usepackage{tikz}\n")
+        return text.replace("\n", "\r\n").encode(encoding)
+
+    old = saved(r"\includegraphics[angle=90]{a}")
+    said = adopt({"main.tex": old, "p.py": SAVE}, rewrite=True)
+    assert "main.tex:5" in said
+    assert "angle dropped" in said
+    assert (tmp_path / "main.tex").read_bytes() == saved(INPUT)
+    assert [p.read_bytes() for p in tmp_path.glob(".pgfpress/backups/*.tex")] == [old]
+    assert "Changed" not in adopt({}, rewrite=True)
+
+
+def test_overwrites_nothing_unless_asked(adopt, tmp_path):
+    files = {"main.tex": document(), "p.py": SAVE, ".latexmkrc": "# mine", ".gitignore": "mine"}
+    said = adopt(files)
+    assert f"main.tex:3: \\includegraphics{{a}}\n      {INPUT}" in said
+    assert "kept your .latexmkrc" in said
+    assert set(os.listdir(tmp_path)) == {*files, "pgfpress.toml"}
+    assert all((tmp_path / name).read_text() == text for name, text in files.items())
+
+
+def test_a_paper_with_its_own_engine_and_odd_names_still_compiles(adopt, tmp_path, latexmk):
+    adopt(
+        {
+            "Ann's draft/the paper.tex": document("Text.", preamble="\\usepackage{fontspec}\n"),
+            "Ann's draft/latexmkrc": "print 'her settings were read';",
+        }
+    )
+    assert config(tmp_path)["engine"] == "lualatex"
+    assert "her settings were read" in latexmk(tmp_path)
+    assert (tmp_path / "build" / "the paper.pdf").is_file()

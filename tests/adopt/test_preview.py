@@ -1,0 +1,72 @@
+import io
+
+import matplotlib as mpl
+import numpy as np
+import pypdfium2
+import pytest
+from matplotlib.figure import Figure
+from PIL import Image
+
+import pgfpress
+from pgfpress.review.isolate import isolate
+
+DRAW = """
+unit = "€"
+ax.plot([1, 3, 2], label="α & β")
+ax.yaxis.set_major_formatter(lambda y, _: f"{np.round(y, 1)} {unit}")
+ax.set(title="A title", xlabel=r"\\gene{} at $t_0$")
+ax.text(1, 1.2, "typed", fontsize=14)
+ax.legend(loc="upper left")
+pgfpress.size(fig, fraction=0.8)
+"""
+PREAMBLE = r"\usepackage{helvet,textcomp}\newcommand\gene{\textit{lacZ}}"
+
+
+def drawn():
+    figure = Figure(figsize=(3.3, 2.4), layout="constrained")
+    exec(DRAW, {"fig": figure, "ax": figure.subplots(), "np": np, "pgfpress": pgfpress})
+    return figure
+
+
+def snapshot(root):
+    return {path: path.read_bytes() for path in root.rglob("*") if path.is_file()}
+
+
+def test_a_preview_is_the_figure_of_the_paper_and_changes_nothing(paper, tmp_path, monkeypatch):
+    paper.manuscript("a", body=r"\sffamily\footnotesize", preamble=PREAMBLE)
+    paper.plot("a", DRAW)
+    paper.run("build")
+    built = isolate(paper.project, paper.project.paper, tmp_path)["a"]
+    wanted = np.array(pypdfium2.PdfDocument(built)[0].render(scale=4).to_pil().convert("L"))
+
+    monkeypatch.chdir(paper.root / "figsrc")
+    figure, before, settings = drawn(), snapshot(paper.root), dict.copy(mpl.rcParams)
+    shown = pgfpress.preview(figure)
+    png, _ = shown._repr_png_()
+    seen = np.array(Image.open(io.BytesIO(png)).convert("L"))
+    assert seen.shape == wanted.shape
+    # The legend may stand a point off, so compare the ink outside it and the amount in all.
+    assert np.abs(seen.astype(int) - wanted)[seen.shape[0] // 3 :].max() < 64
+    assert (255 - seen).sum() == pytest.approx((255 - wanted).sum(), rel=0.01)
+    assert str(shown.path) in repr(shown)
+    assert snapshot(paper.root) == before
+    assert dict.copy(mpl.rcParams) == settings
+    assert figure.axes[0].title.get_fontsize() == 12
+
+
+def test_a_mistyped_name_suggests_the_right_one(paper, monkeypatch):
+    paper.manuscript("growth")
+    monkeypatch.chdir(paper.root)
+    with pytest.raises(pgfpress.PressError, match="Did you mean 'growth'"):
+        pgfpress.preview(Figure(), "grwoth")
+
+
+def test_what_cannot_be_sent_is_refused_in_words(paper, monkeypatch):
+    paper.manuscript()
+    monkeypatch.chdir(paper.root)
+    figure = Figure()
+    with pytest.raises(pgfpress.PressError, match="takes a Figure, not Axes"):
+        pgfpress.preview(figure.subplots())
+    figure.frames = (frame for frame in range(3))
+    with pytest.raises(pgfpress.PressError, match=r"cannot be previewed.*generator"):
+        pgfpress.preview(figure)
