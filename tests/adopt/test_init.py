@@ -86,7 +86,7 @@ def test_fragments_alone_are_refused(adopt, tmp_path):
             ["p.py"],
         ),
         ({"p.py": "def a():\n    f.savefig('a')", "all.py": "import p\np.a()"}, ["all.py"]),
-        ({"p.py": "@register\ndef a():\n    f.savefig('a')\nrun_all()"}, ["p.py"]),
+        ({"p.py": "@register\ndef a():\n    f.savefig('a')\nif __name__: run_all()"}, ["p.py"]),
     ],
 )
 def test_finds_the_scripts(adopt, tmp_path, files, scripts):
@@ -111,6 +111,19 @@ def test_tells_a_scripts_figures_from_other_pictures(adopt, tmp_path, code):
     said = adopt({"main.tex": document(body), "p.py": code}, rewrite=True)
     assert r"\input{figs/fig1.pgf} \includegraphics{photo" in (tmp_path / "main.tex").read_text()
     assert r"main.tex:3: \includegraphics{photo.png}   (no script" in said
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "reason"),
+    [
+        ("p.py", "print 'a'\n" + SAVE, "not valid Python"),
+        ("p.py", "import tikzplotlib\ntikzplotlib.save('a.tex')", "through tikzplotlib"),
+        ("p.ipynb", '{"source": "plt.savefig(1)"}', "only scripts are run"),
+    ],
+)
+def test_says_why_a_plotting_file_is_of_no_use(adopt, name, code, reason):
+    said = adopt({"MAIN.TEX": document(), name: code})
+    assert any(f"left out {name}" in line and reason in line for line in said.splitlines())
 
 
 INPUT = r"\input{figs/a.pgf}"

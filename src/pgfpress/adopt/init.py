@@ -9,9 +9,9 @@ from pathlib import Path
 from pgfpress import files, generated
 from pgfpress.adopt import graphics, start
 from pgfpress.adopt.manuscript import main_files, sources
-from pgfpress.adopt.scripts import Script, find_scripts
+from pgfpress.adopt.scripts import Script, find_scripts, obstacle
 from pgfpress.adopt.start import Say
-from pgfpress.adopt.tree import own_files
+from pgfpress.adopt.tree import is_tex, own_files
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.project import CONFIG, Project, load_project
 
@@ -21,7 +21,7 @@ def init(root: Path, main: Path | None, say: Say, *, rewrite: bool) -> None:
     if root.exists() and not root.is_dir():
         raise PressError("is a file", "Name the paper's folder, or a new one.", file=root)
     paths = own_files(root)
-    if main is None and not (root / CONFIG).exists() and not any(p.suffix == ".tex" for p in paths):
+    if main is None and not (root / CONFIG).exists() and not any(map(is_tex, paths)):
         start.start_new(root, say)
         return
     scripts = find_scripts(paths)
@@ -36,8 +36,8 @@ def init(root: Path, main: Path | None, say: Say, *, rewrite: bool) -> None:
         raise PressError("names another main file", "Change its `main` line.", file=root / CONFIG)
     start.add_latexmkrc(root, project.paper.main, say)
     for path in paths:
-        if path.suffix == ".ipynb" and b"savefig" in path.read_bytes():
-            say(f"{files.shown(path, root)} saves figures, but only scripts are run: export it")
+        if reason := obstacle(path):
+            say(f"left out {files.shown(path, root)}: {reason}")
     _see_to_graphics(project, _maker(project, scripts), say, rewrite=rewrite)
 
 

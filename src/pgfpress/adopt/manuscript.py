@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from pgfpress.adopt.tree import looks_spare
+from pgfpress.adopt.tree import is_tex, looks_spare
 
 _INERT = re.compile(
     r"\\begin\{(verbatim\*?|Verbatim|lstlisting|minted|comment|filecontents\*?)\}.*?\\end\{\1\}"
@@ -68,16 +68,11 @@ def packages(texts: Iterable[Source]) -> list[str]:
 def main_files(root: Path, paths: Iterable[Path]) -> list[Path]:
     """The files that compile to a document, the likeliest to be the paper first."""
     ranks = {}
-    for path in paths:
-        if path.suffix != ".tex":
-            continue
-        live = Source.read(path).live
-        whole = "".join(s.live for s in sources(path)) if BEGIN.search(live) else live
-        if not (kind := _CLASS.search(whole)) or kind[1] in _PARTS:
-            continue
+    for path in filter(is_tex, paths):
         whole = "".join(source.live for source in sources(path))
+        kind = _CLASS.search(whole)
         name = path.relative_to(root).with_suffix("").as_posix().lower()
-        if BEGIN.search(whole):
+        if kind and kind[1] not in _PARTS and BEGIN.search(whole):
             ranks[path] = (
                 looks_spare(path, root),
                 bool(_NO_PAPERS.search(kind[1])),

@@ -13,6 +13,7 @@ from pathlib import Path
 
 _SAVERS = {"savefig", "print_figure"}
 _PUBLISHERS = {"template", "value", "interval", "table"}
+_DISPATCHERS = {"globals", "locals", "vars", "eval", "modules", "Fire"}  # may call any function
 _READERS = re.compile(r"imread|open|load\w*|read\w*")
 _FIELD = re.compile(r"\{[^{}]*\}|%[\d.]*[sdfg]")
 _FORMAT = re.compile(r"\.(pdf|png|eps|ps|svg|pgf|jpe?g|tiff?|\*)$", re.IGNORECASE)
@@ -35,7 +36,7 @@ def figure_name(path: str) -> str:
 
 def find_scripts(paths: Iterable[Path]) -> list[Script]:
     """The files that save a figure when they are run, by themselves or through a helper."""
-    trees = {path: tree for path in paths if (tree := _parse(path))}
+    trees = {path: tree for path in paths if path.suffix == ".py" and (tree := _parse(path))}
     imports = {path: _imported(tree, trees) - {path} for path, tree in trees.items()}
     reach = {path: _reachable(path, imports) for path in trees}
     saving = {p for p in trees if _saves(trees[p], [trees[other] for other in reach[p]])}
@@ -48,9 +49,19 @@ def find_scripts(paths: Iterable[Path]) -> list[Script]:
     return scripts
 
 
+def obstacle(path: Path) -> str:
+    """Why a file that saves figures cannot be run as it is, if it cannot."""
+    code = path.read_bytes() if path.suffix in (".py", ".ipynb") else b""
+    if tool := re.search(rb"(?:import|from) (pgfutils|tikzplotlib|matplot2tikz)\b", code):
+        return f"it saves through {tool[1].decode()}; call savefig instead"
+    if b"savefig" in code and path.suffix == ".ipynb":
+        return "only scripts are run; export its cells as one"
+    if b"savefig" in code and not _parse(path):
+        return "it is not valid Python; run it to see why"
+    return ""
+
+
 def _parse(path: Path) -> ast.Module | None:
-    if path.suffix != ".py" or path.name.startswith(("test_", "conftest")):
-        return None
     try:
         with warnings.catch_warnings(action="ignore"):  # "\alpha" is an invalid escape
             return ast.parse(path.read_bytes())
@@ -86,8 +97,9 @@ def _saves(tree: ast.Module, modules: list[ast.Module]) -> bool:
     reached = [
         w for node in tree.body if not isinstance(node, _DEFINITIONS) for w in _mentions(node)
     ]
-    if "globals" in reached or any(getattr(node, "decorator_list", ()) for node in tree.body):
-        reached += (node.name for node in tree.body if isinstance(node, _DEFINITIONS) and reached)
+    is_decorated = any(getattr(node, "decorator_list", ()) for node in tree.body)
+    if not _DISPATCHERS.isdisjoint(reached) or (is_decorated and "__name__" in reached):
+        reached += (node.name for node in tree.body if isinstance(node, _DEFINITIONS))
     for word in reached:
         reached += leads_to.pop(word, ())
     return not _SAVERS.isdisjoint(reached)

@@ -19,8 +19,12 @@ def own_files(root: Path) -> list[Path]:
             folders.clear()
             continue
         folders[:] = (name for name in folders if name not in _FOREIGN and name[0] != ".")
-        found += [Path(folder, n) for n in names if n.endswith(_SUFFIXES) and n[0] != "."]
+        found += [Path(folder, n) for n in names if n.lower().endswith(_SUFFIXES) and n[0] != "."]
     return sorted(p for p in found if p.is_file() and p.stat().st_size < _LARGEST_BYTES)
+
+
+def is_tex(path: Path) -> bool:
+    return path.suffix.lower() == ".tex"
 
 
 def looks_spare(path: Path, root: Path) -> bool:
