@@ -1,20 +1,24 @@
 """A throw-away paper that tests build with the real command line and real TeX."""
 
+import ctypes
 import os
 import subprocess
 import sys
 import textwrap
 import unicodedata
+from collections import namedtuple
 from pathlib import Path
 
 import numpy as np
 import pypdfium2
+from pypdfium2 import raw
 
 from pgfpress.project import load_project
 from pgfpress.tex.typeset import typeset
 
 HEAD = "import matplotlib.pyplot as plt\nimport numpy as np\nimport pgfpress\n"
 AXES = 'fig, ax = plt.subplots(figsize=(3.3, 2.4), layout="constrained")\n'
+Glyph = namedtuple("Glyph", "text x y size font")
 
 
 class Paper:
@@ -90,6 +94,10 @@ class Pdf:
     def __init__(self, path, log=""):
         self.path, self.log = path, log
 
+    @property
+    def pages(self):
+        return len(pypdfium2.PdfDocument(self.path))
+
     def text(self, page=None):
         """What poppler reads, as `squeezed` gives it. Pages count from 0."""
         pages = [] if page is None else ["-f", str(page + 1), "-l", str(page + 1)]
@@ -103,6 +111,33 @@ class Pdf:
     def pixels(self, page=0, ppi=100):
         document = pypdfium2.PdfDocument(self.path)
         return np.array(document[page].render(scale=ppi / 72).to_pil().convert("RGB"))
+
+    def glyphs(self, page=0):
+        """Each character with its origin and size in bp, and its font."""
+        text = pypdfium2.PdfDocument(self.path)[page].get_textpage()
+        found = []
+        for index in range(text.count_chars()):
+            x, y, matrix = ctypes.c_double(), ctypes.c_double(), raw.FS_MATRIX()
+            name = ctypes.create_string_buffer(200)
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            raw.FPDFText_GetMatrix(text, index, matrix)
+            raw.FPDFText_GetFontInfo(text, index, name, len(name), None)
+            size = raw.FPDFText_GetFontSize(text, index) * np.hypot(matrix.a, matrix.b)
+            if (character := chr(raw.FPDFText_GetUnicode(text, index))).strip():
+                found.append(Glyph(character, x.value, y.value, size, name.value.decode()))
+        return found
+
+    def links(self, page=0):
+        """Each link's address, left, bottom, right and top."""
+        document = pypdfium2.PdfDocument(self.path)
+        sheet = document[page]
+        position, link, found = ctypes.c_int(0), raw.FPDF_LINK(), []
+        while raw.FPDFLink_Enumerate(sheet, position, ctypes.byref(link)):
+            box, url = raw.FS_RECTF(), ctypes.create_string_buffer(500)
+            raw.FPDFLink_GetAnnotRect(link, box)
+            raw.FPDFAction_GetURIPath(document, raw.FPDFLink_GetAction(link), url, len(url))
+            found.append((url.value.decode(), box.left, box.bottom, box.right, box.top))
+        return found
 
 
 def squeezed(text):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -68,7 +69,7 @@ class ProbeCache:
         document = self.document
         paths: tuple[Path, ...] = (document.main, document.figs)
         named = [shown(path, self.project.root) for path in paths]
-        return [*named, document.engine, document.font, self._code]
+        return [*named, shutil.which(document.engine) or "", document.font, self._code]
 
     def _values(self) -> str:
         return f"file:{shown(self.document.figs / generated.VALUES, self.project.root)}"

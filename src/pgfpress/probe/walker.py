@@ -19,6 +19,7 @@ from pgfpress.tex.values import values_file
 PREFIX = "@pgfpress|"
 BODY_MARKER = "pgfpress-body.tex"
 _HERE = Path(__file__).parent
+_ENVIRONMENT = {"PGFPRESS_GLYPHS": str(_HERE / "glyphs.lua")}
 _NO_PDF = {"pdflatex": "-draftmode", "lualatex": "-draftmode", "xelatex": "-no-pdf"}
 # Raw TeX with any of these may leave something behind for the next label.
 _LASTING = re.compile(
@@ -72,7 +73,7 @@ class Walker:
             options = ["-interaction=nonstopmode", "-no-shell-escape", "-file-line-error"]
             options += ["-recorder", _NO_PDF[document.engine], f"-jobname={document.main.stem}"]
             options += [f"-output-directory={self.out}", "\\input{pgfpress-walk.tex}"]
-            self._tex = Dialogue([document.engine, *options], cwd=document.folder)
+            self._tex = Dialogue([document.engine, *options], cwd=document.folder, env=_ENVIRONMENT)
             stack.callback(self._tex.close)
             self._cleanup = stack.pop_all()
 

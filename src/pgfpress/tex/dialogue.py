@@ -6,7 +6,7 @@ import contextlib
 import queue
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pgfpress.tex import process
@@ -24,8 +24,8 @@ class Silence(Exception):
 
 
 class Dialogue:
-    def __init__(self, command: Sequence[str], *, cwd: Path) -> None:
-        self._process = process.start(command, cwd=cwd, interactive=True)
+    def __init__(self, command: Sequence[str], *, cwd: Path, env: Mapping[str, str]) -> None:
+        self._process = process.start(command, cwd=cwd, env=env, interactive=True)
         self._lines: queue.Queue[bytes] = queue.Queue(_KEPT_LINES)
         self._closed = False
         threading.Thread(target=self._listen, daemon=True).start()

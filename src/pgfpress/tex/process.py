@@ -7,6 +7,7 @@ import os
 import shutil
 import signal
 import subprocess
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,7 @@ from pathlib import Path
 from pgfpress import limits
 from pgfpress.errors import PressError
 
-# Each program's Debian package and TeX Live package.
+# Each program's Debian package, and its TeX Live package if it has one.
 PACKAGES = {
     "pdflatex": ("texlive-latex-recommended texlive-pictures", "latex-bin"),
     "lualatex": ("texlive-luatex", "latex-bin luaotfload"),
@@ -23,9 +24,11 @@ PACKAGES = {
     "bibtex": ("texlive-binaries", "bibtex"),
     "biber": ("biber", "biber"),
     "kpsewhich": ("texlive-binaries", "kpathsea"),
+    "pdftops": ("poppler-utils", ""),
 }
 # TeX folds its messages at 79 columns unless told otherwise.
 _UNFOLDED = {"max_print_line": "1000000", "error_line": "254", "half_error_line": "200"}
+_running: weakref.WeakSet[subprocess.Popen[bytes]] = weakref.WeakSet()
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,10 @@ def require(program: str) -> str:
     path = shutil.which(program)
     if path is None:
         apt, tlmgr = PACKAGES.get(program, (program, program))
+        other = f" or `tlmgr install {tlmgr}`" if tlmgr else ", or your system's equivalent"
         raise PressError(
             f"{program} is not installed, or not on PATH",
-            f"Install it with `sudo apt install {apt}` or `tlmgr install {tlmgr}`.",
+            f"Install it with `sudo apt install {apt}`{other}.",
         )
     return path
 
@@ -95,6 +99,7 @@ def run(
 ) -> Finished:
     """Run a program to its end. Failure is the caller's to judge; a hang is an error."""
     with ending(start(command, cwd=cwd, env=env)) as process:
+        _running.add(process)
         try:
             output, _ = process.communicate(timeout=timeout)
         except subprocess.TimeoutExpired:
@@ -103,6 +108,19 @@ def run(
                 "Look for a macro that calls itself.",
             ) from None
     return Finished(process.returncode, output.decode(errors="replace"))
+
+
+def interrupt_all() -> None:
+    """End the programs that other threads are waiting for."""
+    for process in list(_running):
+        if process.poll() is None:
+            kill(process.pid)
+
+
+def bare(nowhere: Path) -> dict[str, str]:
+    """Variables under which TeX finds its distribution's files, and none of this machine's own."""
+    paths = dict.fromkeys(("TEXINPUTS", "BIBINPUTS", "BSTINPUTS", "LUAINPUTS"), "")
+    return paths | dict.fromkeys(("TEXMFHOME", "TEXMFLOCAL"), str(nowhere))
 
 
 def locate(name: str) -> Path | None:

@@ -42,9 +42,9 @@ _MATHS = {
     "·": r"\cdot",
     "∗": r"\ast",
     "√": r"\surd",
-    "′": r"{}^\prime",
+    "′": r"{}^{\prime}",
     "″": r"{}^{\prime\prime}",
-    "°": r"{}^\circ",
+    "°": r"{}^{\circ}",
     "…": r"\ldots",
     "∶": ":",
     "∕": "/",
@@ -83,7 +83,7 @@ _ACCENTS = {
 _ALPHABETS = {"DOUBLE-STRUCK": r"\pgfpress@mathbb", "SCRIPT": r"\mathcal"}
 _SCRIPT_ENCODINGS = {"GREEK": ("LGR",), "CYRILLIC": ("T2A", "X2"), "LATIN": ("T5",)}
 _TEXT_SYMBOLS = set("−±×÷·¬")  # text fonts have them, and they should match the digits beside them
-_SEARCHABLE = "−–—‘’“”•†‡…‰€"  # their glyphs' names already say what they are
+_SEARCHABLE = "−–—‘’“”•†‡…‰"  # their glyphs' names already say what they are
 
 
 class Refusal(Exception):

@@ -15,7 +15,7 @@ from pgfpress.text.maths import Maths
 from pgfpress.text.reader import Reader, balanced
 
 _ESCAPED = "%&#_$"
-_LIGATURES = {"--", ",,", "–-", "-–", "‘‘", "’’", "!‘", "?‘"}
+_LIGATURES = {"--", ",,", "<<", ">>", "–-", "-–", "‘‘", "’’", "!‘", "?‘"}
 _KEY = re.compile(r"[^\\{}%#^~$\x00-\x1f\x7f]*")
 _CODE_LIKE = re.compile(r"[A-Za-z0-9_^:.,+*/=(){}\\ -]*")
 _SWITCH_GROUP = re.compile(rf"\{{\\(?:{'|'.join(sorted(commands.SWITCHES))})(?![A-Za-z])")
@@ -37,16 +37,11 @@ def has_maths(source: str) -> bool:
 
 
 class Parser:
-    """Converts one label.
+    """Converts one label."""
 
-    The arguments of the manuscript's own macros may be keys, maths or text, and only TeX can
-    tell. They pass as code where they look like it, unless `arguments_are_text`.
-    """
-
-    def __init__(self, context: Context, *, arguments_are_text: bool = False) -> None:
+    def __init__(self, context: Context) -> None:
         self.context = context
         self.live = False  # whether it used anything that the manuscript's body can change
-        self._arguments_are_text = arguments_are_text
         self._dollars = True
         self._depth = 0
         self._maths = Maths(self)
@@ -114,7 +109,7 @@ class Parser:
         self.live |= own
         return own
 
-    def with_arguments(self, name: str, reader: Reader) -> str:
+    def with_arguments(self, name: str, reader: Reader, *, as_code: bool = False) -> str:
         """A live command, and the groups and options directly after it."""
         self.live |= name in commands.KEYED
         parts = [f"\\{name}" + "*" * (reader.sees("*{", "*[") and reader.skip("*"))]
@@ -122,32 +117,31 @@ class Parser:
         most = 1 if name in commands.STYLES or name in commands.KEYED else 9
         while groups < most:
             if (group := reader.enclosed("{", "}")) is not None:
-                parts.append(f"{{{self._argument(name, group, groups)}}}")
+                parts.append(f"{{{self._argument(name, group, groups, as_code)}}}")
                 groups += 1
             elif (option := reader.enclosed("[", "]")) is not None:
-                parts.append(f"[{self._option(name, option)}]")
+                parts.append(f"[{self._option(name, option, as_code)}]")
             else:
                 break
         # Without a group, the name must end here, and must not swallow what follows.
         return "".join(parts) + ("{}" if len(parts) == 1 else "")
 
-    def _argument(self, name: str, source: str, index: int) -> str:
+    def _argument(self, name: str, source: str, index: int, as_code: bool) -> str:
         if name in commands.KEYED or (name == "textcolor" and index == 0):
             if not _KEY.fullmatch(source):
                 raise Refusal(f"{source!r} is not a key that \\{name} takes", "Correct the key.")
             return source
         if name in commands.CODED:
             return self._maths.code(source, units=name in commands.SIUNITX)
-        is_own = name not in commands.WITH_ARGUMENTS
-        if is_own and not self._arguments_are_text and _CODE_LIKE.fullmatch(source):
+        if as_code and _CODE_LIKE.fullmatch(source):
             with contextlib.suppress(Refusal):
                 return self._maths.code(source, units=False)
         return self.text(source)
 
-    def _option(self, name: str, source: str) -> str:
+    def _option(self, name: str, source: str, as_code: bool) -> str:
         if name in commands.KEYED:
             return "{" + self.text(source.replace("~", " ")) + "}" if source else ""
-        return self._argument(name, source, 0)
+        return self._argument(name, source, 0, as_code)
 
     def _inline_maths(self, reader: Reader) -> str:
         if self._dollars and reader.sees("$"):
@@ -174,10 +168,23 @@ class Parser:
             reader.match(_SPACES)
             return f"\\{name}{{}}"
         listed = name in commands.WITH_ARGUMENTS and reader.sees("{", "[", "*")
-        if listed or name in commands.LOGOS or self.is_own(name):
+        if listed or name in commands.LOGOS:
             return self.with_arguments(name, reader)
+        if self.is_own(name):
+            return self._own(name, reader)
         reader.at = start
         return ""
+
+    def _own(self, name: str, reader: Reader) -> str:
+        """Its arguments may be keys, maths or text. Only TeX can tell, so try them as code."""
+        start = reader.at
+        tex = self.with_arguments(name, reader, as_code=True)
+        if re.search(r"[_^\\]", reader.source[start : reader.at]) and not self.context.glyphs.sets(
+            tex
+        ):
+            reader.at = start
+            return self.with_arguments(name, reader)
+        return tex
 
     def _character(self, reader: Reader) -> str:
         before = reader.source[reader.at - 1] if reader.at else ""

@@ -44,20 +44,20 @@ class Typesetter:
         selector = self.selector(font)
         tex = self.convert(source, font, mode)
         box = self.measure(_boxed(selector, tex))
-        if box.error and mode != "literal":
-            other = self.convert(source, font, mode, second_try=True)
+        if box.error and mode == "raw":
+            other = self.convert(source, font, mode, underscores=True)
             if not (other_box := self.measure(_boxed(selector, other))).error:
                 tex, box = other, other_box
         if box.error:
             raise Refusal(f"LaTeX: {box.error}", "Correct the label, or load what it needs.")
         return Label(selector, tex, box)
 
-    def convert(self, source: str, font: Font, mode: Mode, *, second_try: bool = False) -> str:
+    def convert(self, source: str, font: Font, mode: Mode, *, underscores: bool = False) -> str:
         """The TeX alone. Plain ASCII text needs no word from TeX."""
-        parser = Parser(self._context(font), arguments_are_text=second_try)
+        parser = Parser(self._context(font))
         try:
             if mode == "raw":
-                return parser.raw(source, underscores=second_try)
+                return parser.raw(source, underscores=underscores)
             return parser.literal(source) if mode == "literal" else parser.label(source)
         finally:
             self.live |= parser.live
@@ -78,7 +78,9 @@ class Typesetter:
 
         def sets(tex: str) -> bool:
             box = self.measure(_boxed(selector, tex))
-            return not box.error and box.width > 0
+            # The PostScript fonts' stand-in for a glyph that they lack is a black square.
+            is_blot = abs(box.width - box.height) < 0.1 and 4 < box.width < 5.1 and not box.depth
+            return not box.error and box.width > 0 and not is_blot
 
         family = self.families.get(font.family, self.family)
         glyphs = Glyphs(

@@ -1,0 +1,180 @@
+"""Figures take their width, fonts, macros and references from wherever they are input."""
+
+import re
+
+import pytest
+
+# Logs the width of a figure beside that of its slot.
+WEIGH = r"""\newcommand\weigh[1]{\setbox0\hbox{\input{figs/#1.pgf}}%
+  \typeout{WEIGHED #1 \the\wd0 \space\the\linewidth}\leavevmode\box0 }"""
+# Each label ends in a Z at the same right edge as a lone Z, unless its box was measured wrongly.
+LABELS = """
+    fig = plt.figure(figsize=(4, 2))
+    for index, text in enumerate(["", *{labels!r}]):
+        fig.text(0.95, 0.9 - 0.12 * index, text + " Z", ha="right")
+    for name in {names!r}:
+        fig.savefig(name)
+"""
+TEXTS = [r"R&D ρ ≤ 5% $\frac{1}{n}\sum_i x_i^2$", r"\ours{} Größe", r"see \ref{fig:a}"]
+FRONT = r"\title{T}\author{A}"
+CLASSES = {
+    "article": ("[twocolumn,11pt]{article}", "", "pdflatex", ""),
+    "IEEEtran": ("{IEEEtran}", FRONT + r"\maketitle", "pdflatex", ""),
+    "revtex": ("[aps,prl,reprint]{revtex4-2}", FRONT + r"\maketitle", "pdflatex", ""),
+    "elsarticle": ("[5p]{elsarticle}", "", "pdflatex", r"\usepackage{hyperref}"),
+    "llncs": ("{llncs}", FRONT + r"\institute{I}\maketitle", "pdflatex", ""),
+    "scrbook": ("{scrbook}", r"\chapter{C}", "pdflatex", r"\usepackage{mathpazo}"),
+    "lualatex": (
+        "{article}",
+        "",
+        "lualatex",
+        r"\usepackage{unicode-math}\setmainfont{TeX Gyre Pagella}",
+    ),
+    "xelatex": (
+        "{article}",
+        "",
+        "xelatex",
+        r"\usepackage{fontspec}\setmainfont{texgyretermes-regular.otf}",
+    ),
+}
+
+
+def weighed(pdf):
+    found = re.findall(r"WEIGHED (\S+) ([\d.]+)pt ?([\d.]+)pt", pdf.log)
+    assert all(abs(float(figure) - float(slot)) < 0.1 for _, figure, slot in found), found
+    return {name: float(slot) for name, _, slot in found}
+
+
+def assert_measured_right(pdf, count):
+    """The last Zs of each figure, `count` to a figure, stand one above another."""
+    zs = [glyph.x for page in range(pdf.pages) for glyph in pdf.glyphs(page) if glyph.text == "Z"]
+    assert zs
+    assert len(zs) % count == 0
+    for start in range(0, len(zs), count):
+        assert zs[start : start + count] == pytest.approx([zs[start]] * count, abs=0.1)
+
+
+@pytest.mark.parametrize("name", CLASSES)
+def test_classes_and_engines(paper, name):
+    documentclass, front, engine, preamble = CLASSES[name]
+    body = rf"""{front} Some text.\par More text. \newcommand\ours{{Our method}}
+        \begin{{figure}}\weigh{{a}}\caption{{One.}}\label{{fig:a}}\end{{figure}}
+        \begin{{figure*}}\weigh{{b}}\caption{{Two.}}\end{{figure*}}"""
+    paper.manuscript(body=body, preamble=preamble + WEIGH, documentclass=documentclass)
+    paper.edit("tex/main.tex", "\\documentclass", f"% !TeX program = {engine}\n\\documentclass")
+    paper.script("both", LABELS.format(labels=TEXTS, names=["a", "b"]))
+    assert "warning" not in paper.run()
+    pdf = paper.typeset()
+    widths = weighed(pdf)
+    assert (widths["b"] > 2 * widths["a"]) == (
+        name in ("article", "IEEEtran", "revtex", "elsarticle")
+    )
+    assert_measured_right(pdf, 4)
+    assert pdf.text().count("R&Dρ≤5%") == pdf.text().count("OurmethodGröße") == 2
+    assert not re.search("Overfull|Missing character|Please rebuild", pdf.log)
+    glyphs = [glyph for page in range(pdf.pages) for glyph in pdf.glyphs(page)]
+    label, caption = (next(g for g in glyphs if g.text == letter) for letter in "Zw")
+    assert label.font == caption.font
+    assert label.size == pytest.approx(caption.size, rel=0.005)
+    assert paper.run("status") == "everything is up to date\n"
+
+
+def test_a_manuscript_spread_over_files(paper):
+    paper.write("tex/local.cls", r"\LoadClass{article}\RequirePackage{pgf}\def\kind{Local}")
+    paper.write("tex/setup/macros.tex", r"\usepackage[font={small,sf}]{subcaption}" + WEIGH)
+    paper.write("tex/refs.bib", "@book{key, author={Darwin, C.}, title={Origin}, year=1859}")
+    paper.write(
+        "tex/main.tex",
+        r"""\documentclass{local}\input{setup/macros}\usepackage{natbib,tabularx}
+        \begin{document}\undefinedmacro\input{absent}\include{chapters/one}
+        \bibliographystyle{plainnat}\bibliography{refs}\end{document}""",
+    )
+    paper.write(
+        "tex/chapters/one.tex",
+        r"""\begin{figure}\def\inner{Inside}
+        \begin{subfigure}{.6\linewidth}\weigh{sub}\caption{Sub.}\label{sub}\end{subfigure}
+        \caption{Whole.}\end{figure}
+        \begin{figure}\def\inner{Other words}\caption{Above.}
+        \begin{tabularx}{300pt}{X}\IfFileExists{figs/cell.pgf}{\weigh{cell}}{}\end{tabularx}
+        \end{figure}""",
+    )
+    labels = [r"\kind{} \inner", r"\citet{key}, \ref{sub}"]
+    paper.script("both", LABELS.format(labels=labels, names=["sub", "cell"]))
+    paper.run()  # errors in the prose block nothing
+    paper.edit("tex/main.tex", r"\undefinedmacro\input{absent}", "")
+    assert "building" not in paper.run()
+    pdf = paper.typeset()
+    assert re.search(r"WEIGHED cell 288\.0\d*pt ?288\.0pt", pdf.log)
+    assert re.search(r"WEIGHED sub 207\.0\d*pt", pdf.log)
+    assert_measured_right(pdf, 3)
+    assert "LocalInsideZDarwin[1859],1aZ" in pdf.text()
+    sub, cell = [g for g in pdf.glyphs() if g.text == "Z"][::3]
+    assert (round(sub.size), round(cell.size)) == (9, 10)
+    assert "CMSS" in sub.font
+    assert "CMR" in cell.font
+
+    paper.edit("tex/refs.bib", "Darwin", "Wallace-Darwin")
+    assert "a label now sets differently" in paper.run()
+    assert_measured_right(paper.typeset(), 3)
+
+
+def test_a_change_of_font_or_slot_lays_the_figure_out_anew(paper):
+    body = r"\noindent\begin{minipage}{200pt}\weigh{a}\end{minipage}"
+    paper.manuscript(body=body, preamble=WEIGH)
+    paper.script("a", LABELS.format(labels=["Some wide words"], names=["a"]))
+    paper.run()
+    paper.edit("tex/main.tex", "200pt", "250pt")
+    assert "a was made for a width" in paper.typeset().log  # as on Overleaf, with no Python
+    assert "its slot changed from 200.0 to 250.0 pt" in paper.run()
+    paper.edit("tex/main.tex", r"\usepackage{pgf}", r"\usepackage{pgf,bookman}")
+    assert "the preamble changed (bookman.sty" in paper.run()
+    pdf = paper.typeset()
+    assert weighed(pdf) == {"a": 250}
+    assert_measured_right(pdf, 2)
+    assert "Please rebuild" not in pdf.log
+
+
+def test_a_talk_gets_its_own_rendering(paper):
+    paper.manuscript("a", preamble=r"\input{figs/values.tex}")
+    paper.write("pgfpress.toml", '[documents.talk]\nmain = "talk/talk.tex"')
+    paper.write(
+        "talk/talk.tex",
+        rf"""\documentclass{{beamer}}\input{{figs/values.tex}}{WEIGH}\begin{{document}}
+        \begin{{frame}}{{It is \result{{n}}}}\pause\begin{{figure}}\weigh{{a}}\caption{{A.}}\end{{figure}}\end{{frame}}
+        \begin{{frame}}\begin{{columns}}\column{{150pt}}\weigh{{extra}}\end{{columns}}\end{{frame}}
+        \end{{document}}""",
+    )
+    paper.script("a", LABELS.format(labels=["80% at $t^2$"], names=["a", "extra"]))
+    paper.plot("unused", "pgfpress.value('n', 42)")
+    paper.run()
+    assert {p.name for p in paper.figs.iterdir()} == {"a.pgf", "unused.pgf", "values.tex"}
+    talk_files = {p.name for p in (paper.root / "talk/figs").iterdir()}
+    assert talk_files == {"a.pgf", "extra.pgf", "values.tex"}
+    talk = paper.typeset(1)
+    assert weighed(talk) == {"a": pytest.approx(307.29, abs=0.01), "extra": 150}
+    assert "Itis42" in talk.text()
+    assert_measured_right(talk, 2)
+    assert all("CMSS" in glyph.font for glyph in talk.glyphs(2))
+    assert all("CMR" in glyph.font for glyph in paper.typeset().glyphs() if glyph.text == "Z")
+    assert paper.run("status") == "everything is up to date\n"
+
+
+def test_one_figure_in_slots_of_two_widths_is_refused(paper):
+    paper.manuscript("a", "b", body=r"\input{figs/a.pgf}")
+    paper.plot("a")
+    paper.plot("b")
+    said = paper.run(code=1)
+    assert "a: tex/main.tex:7: is input 238.5 pt wide here, and 345.0 pt wide at main.tex:6" in said
+    assert [path.name for path in paper.figs.iterdir()] == ["b.pgf"]
+
+
+def test_a_broken_preamble_or_no_tex_is_one_short_error(paper, tmp_path):
+    paper.manuscript("a", preamble=r"\usepackage{nosuchpackage}")
+    paper.plot("a")
+    said = paper.run(code=1)
+    assert re.fullmatch(
+        r"error: tex/main.tex:\d: LaTeX: File `nosuchpackage.sty' not found\n.*\n", said
+    )
+    said = paper.run(code=1, env={"PATH": str(tmp_path)})
+    assert "pdflatex is not installed" in said
+    assert "apt install" in said
