@@ -37,7 +37,7 @@ def mathtext_symbols() -> dict[str, str]:
 
 
 def mathtext_functions() -> set[str]:
-    return set(_mathtext.Parser._function_names)  # type: ignore[attr-defined]
+    return set(_mathtext.Parser._function_names)
 
 
 def path_operators(
@@ -76,7 +76,7 @@ def pages_name(pages: object) -> str:
 
 def override(target: object, **attributes: object) -> AbstractContextManager[None]:
     """Set attributes for the length of a `with` block."""
-    return cbook._setattr_cm(target, **attributes)  # type: ignore[no-any-return]
+    return cbook._setattr_cm(target, **attributes)
 
 
 def opaque_pixels(alpha: Any) -> tuple[slice, slice]:

@@ -42,7 +42,7 @@ class FigureManager(FigureManagerBase):
 
 class FigureCanvas(FigureCanvasPgf):
     host: ClassVar[Host]
-    manager_class = FigureManager  # type: ignore[assignment]
+    manager_class = FigureManager
     _ruler: Ruler | None = None
 
     def get_renderer(self) -> Ruler:
@@ -52,7 +52,7 @@ class FigureCanvas(FigureCanvasPgf):
             ruler = self._ruler = Ruler(self.figure, self.host.lettering)
         return ruler
 
-    def draw(self) -> None:  # type: ignore[override]
+    def draw(self) -> None:
         self.figure.draw_without_rendering()
 
     def draw_idle(self, *args: Any, **kwargs: Any) -> None:

@@ -107,7 +107,8 @@ class Geometry:
     def path(self, gc: GraphicsContextBase, path: Path, face: Face) -> Iterator[Shape]:
         """`path` is in page coordinates, and not far."""
         style, clip = style_of(gc, face), self.clip(gc)
-        bare_line = face is None and not gc.get_hatch()
+        # matplotlib cuts and simplifies straight lines only, and bends a curve that leaves the page.
+        bare_line = face is None and not gc.get_hatch() and _is_straight(path)
         outline = mpl_private.path_operators(
             path,
             IDENTITY,
@@ -168,6 +169,10 @@ def on_page(path: Path, transform: Transform) -> Path:
 def _drawn_vertices(path: Path) -> Any:
     """A CLOSEPOLY's vertex is a placeholder."""
     return path.vertices if path.codes is None else path.vertices[path.codes != Path.CLOSEPOLY]  # type: ignore[index]
+
+
+def _is_straight(path: Path) -> bool:
+    return path.codes is None or not np.isin(path.codes, (Path.CURVE3, Path.CURVE4)).any()
 
 
 def _painted(clip: str, style: Style, outline: str) -> Iterator[Shape]:

@@ -27,12 +27,14 @@ _TRANSFORMS = {
 
 class VectorLayer:
     def __init__(self, page: Rect) -> None:
-        from matplotlib.backends.backend_pdf import PdfFile, RendererPdf
+        from matplotlib.backends.backend_pdf import Op, PdfFile, RendererPdf
 
         self._page = page
         self._data = io.BytesIO()
         self._file = PdfFile(self._data, {"CreationDate": None, "Creator": None, "Producer": None})
         self._file.newPage(page[2] / 72, page[3] / 72)
+        # The renderer takes PDF's initial state for granted, but this page inherits the figure's.
+        self._file.output(1, Op.setlinewidth, 0, Op.setgray_stroke, 0, Op.setgray_nonstroke)
         self._renderer = RendererPdf(self._file, 72, page[3] / 72, page[2] / 72)
 
     def draw(self, method: str, gc: GraphicsContextBase, *args: Any, **kwargs: Any) -> None:

@@ -186,7 +186,7 @@ class Renderer(Ruler):
         else:
             RendererBase.draw_path_collection(self, gc, master, paths, *args, **kwargs)
 
-    def draw_quad_mesh(  # type: ignore[override]
+    def draw_quad_mesh(
         self, gc: GraphicsContextBase, master: Transform, width: int, height: int, *args: Any
     ) -> None:
         if self._to_pixels or width * height > _MOST_CELLS:
@@ -196,7 +196,7 @@ class Renderer(Ruler):
         else:
             RendererBase.draw_quad_mesh(self, gc, master, width, height, *args)
 
-    def draw_gouraud_triangles(  # type: ignore[override]
+    def draw_gouraud_triangles(
         self, gc: GraphicsContextBase, triangles: Any, colours: Any, transform: Transform
     ) -> None:
         """PGF has no such shading, so these always go to a sidecar."""
