@@ -12,6 +12,7 @@ from pgfpress.build.plan import Plan, Stale, Standing
 from pgfpress.build.records import Record, facts_path, forget_others, save_record
 from pgfpress.errors import PressError
 from pgfpress.script.job import Result
+from pgfpress.survey.checks import build_warnings
 
 if TYPE_CHECKING:
     from pgfpress.build.builder import Reporter
@@ -81,6 +82,13 @@ class Round:
             hashes |= install.install(self._project, document, output, self._report.warning)
             if output.facts is not None:
                 store.save(facts_path(self._project, document, output.name), output.facts)
+                slot = standing.probe.slot(output.name)
+                for text in build_warnings(
+                    self._project, document, output.name, output.facts, slot
+                ):
+                    if text not in self._said:
+                        self._said.add(text)
+                        result.warnings.append(text)
         if not result.errors:
             record = standing.records[script] = Record(
                 script=script,

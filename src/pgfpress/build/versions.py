@@ -49,6 +49,6 @@ def _own_code(prints: Fingerprints) -> str:
         prints.file(os.path.join(package, stage, name))
         for stage in _DRAWING_STAGES
         for name in sorted(os.listdir(os.path.join(package, stage)))
-        if name.endswith((".py", ".tex"))
+        if name.endswith((".py", ".tex", ".lua"))
     ]
     return f"{zlib.crc32(''.join(digests).encode()):08x}"

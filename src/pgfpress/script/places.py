@@ -37,9 +37,10 @@ def caller(frame: FrameType) -> Place:
 
 def of_text(text: str, frame: FrameType) -> Place:
     """The line that spells this label, failing which the line that saves the figure."""
+    spellings = (text, repr(text)[1:-1]) if len(text) > 3 else (f'"{text}"', f"'{text}'")
     for file in dict.fromkeys(file for file, _ in own_frames(traceback.walk_stack(frame))):
         for number, line in enumerate(linecache.getlines(file), 1):
-            if len(text) > 2 and (text in line or repr(text)[1:-1] in line):
+            if any(spelling in line for spelling in spellings):
                 return file, number
     return caller(frame)
 

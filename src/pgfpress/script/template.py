@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import traceback
 from collections.abc import Callable
 from numbers import Real
@@ -64,7 +65,8 @@ def _make(
         "font": lambda size: _TeX(typesetter.selector(Font(size)) + "{}"),
     }
     folder = session.job.project.templates
-    body = _render(_environment(folder, text), folder, source, given | context).strip()
+    body = _render(_environment(folder, text), folder, source, given | context)
+    body = _without_stray_spaces(body.strip())
     for item, refusal in refused.items():
         session.refuse(name, item, refusal)
     if refused:
@@ -129,6 +131,12 @@ def _render(environment: jinja2.Environment, folder: Path, source: str, context:
         file, line = (Path(inner[-1].filename), inner[-1].lineno) if inner else (folder / source, 0)
         remedy = "Correct the template, or what the script passes to it."
         raise PressError(str(error), remedy, file=file, line=line) from None
+
+
+def _without_stray_spaces(body: str) -> str:
+    """Before the picture, a line's end after a definition is a space, and widens the figure."""
+    head, *rest = re.split(r"(?=\\begin\{(?:tikz|pgf)picture\})", body, maxsplit=1)
+    return re.sub(r"(?<=[]}])\s*\n\s*", "%\n", head) + rest[0] if rest else body
 
 
 def _tex_error(message: str, body: str, path: Path) -> PressError:

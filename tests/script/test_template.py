@@ -1,0 +1,82 @@
+"""TikZ figures from jinja2 templates, and the sizes that scripts can ask for."""
+
+import re
+
+import pytest
+
+TEMPLATE = r"""
+    \COMMENT{one node for each row}
+    \definecolor{edge}{HTML}{\VAR{"tab:red"|color}}
+    \begin{tikzpicture}
+    \useasboundingbox (0,0) rectangle (\VAR{width},-3);
+    \BLOCK{for row in rows}
+    \node[right, draw=edge] at (0,\VAR{-0.5 * loop.index}) {\VAR{font(7)}\VAR{row} \VAR{row|literal}};
+    \BLOCK{endfor}
+    \end{tikzpicture}
+"""
+
+
+def test_text_in_a_template_follows_the_rule(paper):
+    body = r"\setbox0\hbox{\input{figs/s.tikz}}\typeout{WIDTH \the\wd0}\noindent\box0"
+    paper.manuscript(body=body, preamble=r"\usepackage{tikz}\usepackage[french]{babel}")
+    paper.write("templates/t.j2", TEMPLATE)
+    paper.script("s", r"pgfpress.template('t.j2', 's', rows=['50% & ρ; $x_1$', r'\input{a}'])")
+    paper.run()
+    pdf = paper.typeset()
+    assert pdf.text() == r"50%&ρ;x150%&ρ;$x_1$\input{a}\input{a}"
+    assert float(re.search(r"WIDTH ([\d.]+)pt", pdf.log)[1]) == pytest.approx(345, abs=0.1)
+    assert pdf.glyphs()[0].size == pytest.approx(7, abs=0.01)
+    paper.edit("templates/t.j2", "font(7)", "font(8)")
+    assert "stale s: templates/t.j2 changed" in paper.run("status", code=1)
+
+
+def test_broken_templates_name_their_line(paper):
+    paper.manuscript(preamble=r"\usepackage{tikz}")
+    faults = {
+        "undefined": ("rows", "rowz", "templates/undefined.j2:6: 'rowz' is undefined"),
+        "syntax": ("endfor", "endif", "templates/syntax.j2:8: Encountered unknown tag 'endif'"),
+        "latex": (
+            r"\node",
+            r"\nodd",
+            r"templates/latex.j2:7: LaTeX: Undefined control sequence \nodd",
+        ),
+        "colour": ("tab:red", "reddish", "templates/colour.j2:3: Invalid RGBA argument"),
+    }
+    for name, (old, new, _) in faults.items():
+        paper.write(f"templates/{name}.j2", TEMPLATE.replace(old, new))
+    calls = (f"pgfpress.template('{name}.j2', '{name}', rows=['a'])" for name in [*faults, "latx"])
+    paper.script("all", "\n".join(calls))
+    said = paper.run(code=1)
+    assert [message for _, _, message in faults.values() if message not in said] == []
+    assert "no such template\n  Did you mean 'latex.j2'?" in said
+
+
+def test_sizes_and_panel_letters(paper):
+    names = ["half", "fixed", "tight", "grid"]
+    weigh = r"\setbox0\hbox{\input{figs/NAME.pgf}}\typeout{SIZE \the\wd0 \space\the\ht0}\noindent\box0\newpage"
+    paper.manuscript(body="".join(weigh.replace("NAME", name) for name in [*names, "free"]))
+    paper.edit("tex/main.tex", r"\input{figs/free.pgf}", r"\input{copy.tex}")
+    paper.plot("half", "pgfpress.size(fig, fraction=0.5)")
+    paper.plot("fixed", "pgfpress.size(fig, width='100pt', height=1)")
+    paper.plot("tight", "plt.rcParams['savefig.bbox'] = 'tight'; fig.legend(['a'], loc=(1.1, 0))")
+    paper.plot("free")
+    paper.script(
+        "grid",
+        """
+        fig, axes = pgfpress.panels(2, 2, height="200pt")
+        axes[0].set(ylabel="y", ylim=(0, 1000))
+        axes[3].imshow([[1, 2, 3]])
+        fig.savefig("grid")
+        """,
+    )
+    paper.run()
+    paper.write("tex/copy.tex", (paper.figs / "free.pgf").read_bytes())
+    pdf = paper.typeset()
+    sizes = [
+        tuple(map(float, size)) for size in re.findall(r"SIZE ([\d.]+)pt ?([\d.]+)pt", pdf.log)
+    ]
+    assert [width for width, _ in sizes] == pytest.approx([172.5, 100, 345, 345, 238.49], abs=0.02)
+    assert [sizes[i][1] for i in (0, 1, 3)] == pytest.approx([125.45, 72.27, 200], abs=0.02)
+    a, b, c, d = (glyph for glyph in pdf.glyphs(3) if glyph.text in "ABCD")
+    assert (a.x, b.x, a.y, c.y) == pytest.approx((c.x, d.x, b.y, d.y), abs=0.01)
+    assert "CMBX" in a.font
