@@ -112,7 +112,7 @@ def diversity(ax: Axes, run: pgfpress.Bundle) -> None:
 
 def digits(ax: Axes, montage: _montage.Montage) -> None:
     height, width = montage.pixels.shape[:2]
-    ax.imshow(montage.pixels, extent=(0, width, height, 0))
+    ax.imshow(montage.pixels, extent=(0, width, height, 0), interpolation="nearest")
     ax.set_yticks(montage.centres, [f"{generation:g}" for generation in montage.generations])
     ax.set(xticks=[], ylabel="generation", anchor="NW")
     ax.tick_params(length=0, pad=3)

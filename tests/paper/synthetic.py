@@ -27,7 +27,6 @@ class Design:
 
 
 DESIGNS = {
-    "smooth": Design(12, 4, (1, 2, 3, 5, 8), 1, 1),
     "crowded": Design(3, 9, (1, 2, 3, 4, 6, 8, 16, 32, 64, 128), 2500, 1, tangled=True),
     "sparse": Design(1, 1, (2, 3), 0.004, 0.5, ("no_sex", "full", "shared", "moe_oracle")),
 }

@@ -111,6 +111,7 @@ def test_crowded_results_and_a_longer_programme(tmp_path):
     assert_reads(pdf, "Agents & tools", "100% in_silico", "Migration #2", "an island model")
     assert_reads(pdf, "K=16", "hybrid, density 0.425", "means of 3 seeds", "90 merges")
     assert not re.search("smallruns|standsin|LeCun", pdf.text())
+    assert "0 errors, 0 warnings" in paper.run("check")
 
 
 def test_sparse_results_under_another_class(tmp_path):
@@ -123,3 +124,4 @@ def test_sparse_results_under_another_class(tmp_path):
     assert_fit_to_submit(pdf, 512)
     assert_reads(pdf, "threshold not reached", "1 replicate per arm", "no diversity preservation")
     assert not re.search("fullsystem|sharedstart", pdf.text())
+    assert "0 errors, 0 warnings" in paper.run("check")
