@@ -83,12 +83,9 @@ class Round:
             if output.facts is not None:
                 store.save(facts_path(self._project, document, output.name), output.facts)
                 slot = standing.probe.slot(output.name)
-                for text in build_warnings(
-                    self._project, document, output.name, output.facts, slot
-                ):
-                    if text not in self._said:
-                        self._said.add(text)
-                        result.warnings.append(text)
+                found = build_warnings(self._project, document, output.name, output.facts, slot)
+                result.warnings += [text for text in found if text not in self._said]
+                self._said.update(found)
         if not result.errors:
             record = standing.records[script] = Record(
                 script=script,

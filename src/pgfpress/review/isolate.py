@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 import pypdfium2 as pdfium
 
@@ -28,11 +28,13 @@ _LOST = re.compile(r"Missing character: There is no (.*?) in font ([^\s:;!]*)")
 _TIMELESS = {"SOURCE_DATE_EPOCH": "0"}
 
 
-@dataclass
+@dataclass(frozen=True)
 class Isolated:
     """One figure, and what setting it in the manuscript showed."""
 
-    pdf: bytes = b""
+    pdf: bytes
+    kind: str = ""  # "pgf" or "tikz"
+    script: str = ""  # as its stamp has it
     error: str = ""  # TeX's first, if it had any
     scale: tuple[float, float] = (1.0, 1.0)  # by which the manuscript scales it
     strangers: set[str] = field(default_factory=set)  # PDF fonts of families not the document's
@@ -79,8 +81,8 @@ def typeset_figures(
 ) -> Isolation:
     """One pass does, unless a figure or a wanted caption holds a reference."""
     with files.scratch() as out:
-        names = _stage(document, out, replacements, captions)
-        if not names:
+        kinds = _stage(document, out, replacements, captions)
+        if not kinds:
             return Isolation()
         output = run_pass(document, out, "isolate.tex")
         for attempt in range(3):
@@ -93,15 +95,20 @@ def typeset_figures(
             output = run_pass(document, out, "isolate.tex")
         with pdfium.PdfDocument(out / f"{document.main.stem}.pdf") as pdf:
             found = _read(pdf, output)
-    if set(names) - found.figures.keys():
+    if kinds.keys() - found.figures.keys():
         raise failure(output, document.main, last=True)
-    found.figures = {name: figure for name, figure in found.figures.items() if name in names}
+    found.figures = {
+        name: replace(figure, kind=kinds[name][0], script=kinds[name][1])
+        for name, figure in found.figures.items()
+        if name in kinds
+    }
     return found
 
 
 def run_pass(document: Document, out: Path, driver: str) -> str:
     """Run one of our .tex files in a staged folder. An error stops it only if no PDF comes out."""
-    files.write(out / f"pgfpress-{driver}", Path(__file__).with_name(driver).read_bytes())
+    for name in (driver, "sheet.tex"):
+        files.write(out / f"pgfpress-{name}", Path(__file__).with_name(name).read_bytes())
     pdf = out / f"{document.main.stem}.pdf"
     files.remove(pdf)
     command = [document.engine, "-interaction=nonstopmode", "-no-shell-escape", "-file-line-error"]
@@ -118,19 +125,24 @@ def run_pass(document: Document, out: Path, driver: str) -> str:
 
 def _stage(
     document: Document, out: Path, replacements: Mapping[str, bytes], captions: bool
-) -> list[str]:
+) -> dict[str, tuple[str, str]]:
+    """Return each figure's kind and script, by its name."""
     stage(document, out)
-    contents = {name: path.read_bytes() for name, path in figure_files(document).items()}
+    paths = figure_files(document)
     for name, content in replacements.items():
         files.write(out / document.figs_prefix / name, content)
-        if (path := PurePosixPath(name)).suffix in FIGURE_SUFFIXES:
-            contents[path.stem] = content
-    for number, content in enumerate(contents.values(), 1):
+        if (path := out / document.figs_prefix / name).suffix in FIGURE_SUFFIXES:
+            paths[path.stem] = path
+    kinds = {}
+    for number, (name, path) in enumerate(paths.items(), 1):
+        content = path.read_bytes()
         files.write(out / f"pgfpress-copy-{number}.tex", content)
-    files.write(out / "pgfpress-names.txt", "".join(f"{name}\n" for name in contents) + "\n")
+        stamp = generated.read_stamp(content)
+        kinds[name] = (path.suffix[1:], stamp.source if stamp else "")
+    files.write(out / "pgfpress-names.txt", "".join(f"{name}\n" for name in paths) + "\n")
     if captions:
         files.write(out / "pgfpress-captions.txt", "\n")
-    return list(contents)
+    return kinds
 
 
 def _sections(output: str) -> Iterator[tuple[str, str, str]]:

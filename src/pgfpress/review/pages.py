@@ -1,15 +1,19 @@
-"""Cut pages out of a PDF, so that the same page always gives the same bytes."""
+"""Cut, join and render PDF pages. The same pages always give the same bytes."""
 
 from __future__ import annotations
 
 import hashlib
 import io
+import math
 import re
 from collections.abc import Sequence
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
+from PIL import Image
 
+_PRINT_PPI = 300
+_MOST_PIXELS = 20_000_000
 _DATE = re.compile(rb"/CreationDate ?\(D:[^)]*\)")
 _IDENTIFIER = re.compile(rb"/ID ?\[<[0-9A-Fa-f]+><[0-9A-Fa-f]+>\]")
 
@@ -22,8 +26,45 @@ def extract(document: pdfium.PdfDocument, indices: Sequence[int]) -> bytes:
             raw.FPDFPage_RemoveAnnot(page, annotation)
     with pdfium.PdfDocument.new() as cut:
         cut.import_pages(document, list(indices))
-        stream = io.BytesIO()
-        cut.save(stream, version=document.get_version())
+        return _saved(cut, document.get_version())
+
+
+def joined(pdfs: Sequence[bytes]) -> bytes:
+    with pdfium.PdfDocument.new() as whole:
+        for pdf in pdfs:
+            with pdfium.PdfDocument(pdf) as part:
+                whole.import_pages(part)
+        return _saved(whole, None)
+
+
+def size(pdf: bytes) -> tuple[float, float]:
+    """Of the first page, in bp."""
+    with pdfium.PdfDocument(pdf) as document:
+        width, height = document.get_page_size(0)
+    return width, height
+
+
+def rendered(pdf: bytes, ppi: float) -> Image.Image:
+    """The first page, on white."""
+    with pdfium.PdfDocument(pdf) as document:
+        image: Image.Image = document[0].render(scale=ppi / 72).to_pil().convert("RGB")
+    return image
+
+
+def png(image: Image.Image, ppi: float) -> bytes:
+    stream = io.BytesIO()
+    image.save(stream, format="png", dpi=(ppi, ppi), compress_level=3)
+    return stream.getvalue()
+
+
+def viewing_ppi(width: float, height: float) -> float:
+    """Print resolution, or less for a poster of this size in bp."""
+    return min(_PRINT_PPI, int(72 * math.sqrt(_MOST_PIXELS / (width * height))))
+
+
+def _saved(document: pdfium.PdfDocument, version: int | None) -> bytes:
+    stream = io.BytesIO()
+    document.save(stream, version=version)
     return _reproducible(stream.getvalue())
 
 

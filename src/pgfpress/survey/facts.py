@@ -2,11 +2,86 @@
 
 from __future__ import annotations
 
+import contextlib
+import warnings
+from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import same_color
+from matplotlib.transforms import Bbox
+
 from pgfpress.backend.render import Drawn
+from pgfpress.backend.words import PlacedText
+from pgfpress.survey.covered import covered_series
+from pgfpress.survey.looks import lookalikes
+from pgfpress.survey.panels import panel_letters
+from pgfpress.survey.photographs import photographs
+
+_SPACE_EMS = 0.28  # a narrow word space
+_GUIDES = {"matplotlib.axis", "axis3d", "legend"}
 
 
 def survey(drawn: Drawn) -> dict[str, Any]:
-    """JSON. Lengths are bp from the figure's lower left."""
-    return {"texts": [{"text": t.text, "size": t.size, "corners": t.corners} for t in drawn.texts]}
+    """JSON, which `Subject` reads. Lengths are bp from the figure's lower left."""
+    parts = {
+        "texts": _texts,
+        "panels": _panels,
+        "photographs": photographs,
+        "covered": covered_series,
+        "lookalikes": lookalikes,
+    }
+    facts: dict[str, list[Any]] = {key: [] for key in parts}
+    for key, part in parts.items():
+        # A third party's artist may fail in any way, and must not cost the figure.
+        with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+            for entry in part(drawn):
+                facts[key].append(entry)
+    return facts
+
+
+def _texts(drawn: Drawn) -> Iterator[dict[str, Any]]:
+    titles = {axes.get_title(side) for axes in drawn.figure.axes for side in ("left", "center")}
+    for placed in drawn.texts:
+        if placed.text.strip() and not _is_blanked_tick(placed, drawn):
+            yield {
+                "text": placed.text.strip(),
+                "size": float(placed.size),
+                "corners": _without_padding(placed),
+                "view": [float(edge) for edge in placed.view],
+                "serial": placed.serial,
+                "is_guide": bool(_GUIDES.intersection(placed.groups)) or placed.text in titles,
+            }
+
+
+def _is_blanked_tick(placed: PlacedText, drawn: Drawn) -> bool:
+    """An old recipe for a shared label paints the ticks of an outer axes in the page's colour."""
+    if placed.artist is None or not {"xtick", "ytick"}.intersection(placed.groups):
+        return False
+    return bool(same_color(placed.artist.get_color(), drawn.figure.get_facecolor()))
+
+
+def _without_padding(placed: PlacedText) -> Any:
+    """Scripts shift a label with spaces, which may overlap anything."""
+    corners = np.array(placed.corners)
+    text = placed.text
+    if text != text.strip() and (length := np.hypot(*(corners[1] - corners[0]))):
+        space = (corners[1] - corners[0]) / length * _SPACE_EMS * placed.size
+        corners[[0, 3]] += space * (len(text) - len(text.lstrip()))
+        corners[[1, 2]] -= space * (len(text) - len(text.rstrip()))
+    return corners.round(3).tolist()
+
+
+def _panels(drawn: Drawn) -> Iterator[dict[str, Any]]:
+    boxes: dict[str, list[Bbox]] = {}
+    for axes, letter in panel_letters(drawn.figure).items():
+        boxes.setdefault(letter, []).extend(_with_labels(axes, drawn))
+    for letter, own in boxes.items():
+        yield {"letter": letter, "box": [*map(float, Bbox.union(own).extents)]}
+
+
+def _with_labels(axes: Axes, drawn: Drawn) -> list[Bbox]:
+    labels = (axes.title, axes.xaxis.label, axes.yaxis.label) if axes.axison else (axes.title,)
+    shown = (label for label in labels if label.get_text() and label.get_visible())
+    return [axes.bbox, *(label.get_window_extent(drawn.ruler) for label in shown)]

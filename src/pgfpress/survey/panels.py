@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import string
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 
 
 def letter(index: int) -> str:
@@ -36,3 +38,18 @@ def panel_letters(figure: Figure) -> dict[Axes, str]:
         for member in (axes, *axes.child_axes)
         if isinstance(member, Axes)
     }
+
+
+def shown_axes(figure: Figure) -> list[Axes]:
+    """The visible axes and their insets."""
+    hosts = (axes for axes in figure.axes if axes.get_visible())
+    members = (member for axes in hosts for member in (axes, *axes.child_axes))
+    return [member for member in members if isinstance(member, Axes) and member.get_visible()]
+
+
+def shown_legends(figure: Figure) -> list[Legend]:
+    """The legends that are drawn, those added as plain artists included."""
+    found: list[Any] = [*figure.legends, *(x for part in figure.subfigs for x in part.legends)]
+    for axes in shown_axes(figure):
+        found += [axes.get_legend(), *axes.artists]
+    return [x for x in dict.fromkeys(found) if isinstance(x, Legend) and x.get_visible()]

@@ -1,0 +1,106 @@
+"""proofs.pdf: a page for each figure, set under its document's own preamble."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+import pypdfium2 as pdfium
+
+from pgfpress import files, generated
+from pgfpress.build.plan import Standing
+from pgfpress.probe.model import END
+from pgfpress.probe.walker import Walker, stage
+from pgfpress.review import pages
+from pgfpress.review.check import Review, Reviewed
+from pgfpress.review.isolate import run_pass
+from pgfpress.tex import prelude
+from pgfpress.tex.box import Box
+from pgfpress.tex.typeset import failure
+from pgfpress.text.glyphs import Refusal
+from pgfpress.text.typesetter import Font, Typesetter
+
+Escape = Callable[[str], str]  # from any text to TeX that prints it
+
+
+def proof_sheets(review: Review, figures: Sequence[Reviewed]) -> bytes:
+    parts = []
+    for standing in review.plan.standings:
+        if own := [figure for figure in figures if figure.document == standing.document]:
+            parts.append(_sheets(review, standing, own))
+    return pages.joined(parts)
+
+
+def _sheets(review: Review, standing: Standing, figures: Sequence[Reviewed]) -> bytes:
+    document = standing.document
+    with files.scratch() as out, _literal(standing) as literal:
+        stage(document, out)
+        body = "".join(_sheet(review, figure, out, literal) for figure in figures)
+        files.write(out / "pgfpress-proofs.tex", prelude.enclose(body))
+        output = run_pass(document, out, "sheets.tex")
+        indices = [int(index) for index in re.findall(r"\|page\|(\d+)\|proof", output)]
+        if len(indices) != len(figures):
+            raise failure(output, document.main, last=True)
+        with pdfium.PdfDocument(out / f"{document.main.stem}.pdf") as pdf:
+            return pages.extract(pdf, indices)
+
+
+def _sheet(review: Review, figure: Reviewed, out: Path, literal: Escape) -> str:
+    def command(name: str, *texts: str) -> str:
+        return f"\\pgfpress@{name}" + "".join(f"{{{literal(text)}}}" for text in texts)
+
+    findings = [
+        command("item", f"{finding.severity}:", f"{finding.summary}. {finding.remedy}")
+        for finding in review.of(figure)
+    ]
+    parts = [
+        *(_graphic(pdf, out) for pdf in (figure.pdf, figure.caption) if pdf),
+        command("specimen"),
+        command("heading", "Fonts and sizes, as measured in the PDF"),
+        *(command("item", "", f"{font}: {sizes} pt") for font, sizes in figure.fonts().items()),
+        command("heading", f"Findings for {review.journal.title}"),
+        *(findings or ["None."]),
+    ]
+    heading = literal(f"{figure.title}, {figure.dimensions}")
+    content = "%\n".join(parts)
+    return f"\\pgfpress@proof{{{figure.subject.width:.3f}}}{{{heading}}}{{{content}}}%\n"
+
+
+def _graphic(pdf: bytes, out: Path) -> str:
+    name = generated.sidecar_name("pgfpress", pdf, ".pdf")
+    files.write(out / name, pdf)
+    return "\\pgfpress@graphic{{{}}}{{{:.4f}}}{{{:.4f}}}".format(name, *pages.size(pdf))
+
+
+@contextlib.contextmanager
+def _literal(standing: Standing) -> Iterator[Escape]:
+    """TeX starts only if some text needs it. A character that the fonts lack shows as its code."""
+    probe = standing.probe
+    slot = probe.slot(END) or probe.slots[-1]
+    with contextlib.ExitStack() as stack:
+
+        @cache
+        def walker() -> Walker:
+            started = stack.enter_context(contextlib.closing(Walker(standing.document, {})))
+            while started.advance() not in (slot.name, None):
+                pass
+            return started
+
+        @cache
+        def measure(tex: str) -> Box:
+            return Box(error="TeX has ended") if walker().finished else walker().measure(tex)
+
+        reads_utf8 = standing.document.engine == "pdflatex" and probe.input_encoding == "utf8"
+        family = slot.families["rm"]
+        typesetter = Typesetter(measure, family, slot.families, slot.encoding, reads_utf8, (), ())
+
+        def word(text: str) -> str:
+            try:
+                return typesetter.convert(text, Font(slot.size), "literal")
+            except Refusal:
+                return word(text.encode("unicode_escape").decode())
+
+        yield lambda text: " ".join(map(word, text.split()))
