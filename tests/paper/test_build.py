@@ -98,6 +98,7 @@ def test_the_shipped_paper(tmp_path):
     legend, caption = re.search(r"thresholdg≈(0\.\d{3}).*?,is(0\.\d{3});", pdf.text()).groups()
     assert legend == caption
     assert float(legend) == pytest.approx(0.0465, abs=0.005)  # the closed form
+    assert "0 errors, 0 warnings" in paper.run("check")
 
 
 def test_crowded_results_and_a_longer_programme(tmp_path):
@@ -124,4 +125,3 @@ def test_sparse_results_under_another_class(tmp_path):
     assert_fit_to_submit(pdf, 512)
     assert_reads(pdf, "threshold not reached", "1 replicate per arm", "no diversity preservation")
     assert not re.search("fullsystem|sharedstart", pdf.text())
-    assert "0 errors, 0 warnings" in paper.run("check")
