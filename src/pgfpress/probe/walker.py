@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import re
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
@@ -14,6 +13,7 @@ from pgfpress.project import Document
 from pgfpress.tex import log, prelude
 from pgfpress.tex.box import Box
 from pgfpress.tex.dialogue import Dialogue, Silence
+from pgfpress.tex.typeset import mirror_folders
 from pgfpress.tex.values import values_file
 
 PREFIX = "@pgfpress|"
@@ -51,11 +51,7 @@ def stage(document: Document, out: Path) -> None:
         files.write(
             out / f"{document.main.stem}.aux", "\\relax\n"
         )  # hides one beside the main file
-    # \include writes an .aux file into a subfolder of the same name, and TeX makes no folders.
-    for folder, subfolders, names in os.walk(document.folder):
-        subfolders[:] = [n for n in subfolders if n[0] != "." and n != "site-packages"]
-        if any(name.endswith(".tex") for name in names):
-            (out / Path(folder).relative_to(document.folder)).mkdir(parents=True, exist_ok=True)
+    mirror_folders(document.folder, out)
 
 
 class Walker:

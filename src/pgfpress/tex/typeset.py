@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -19,16 +20,28 @@ class Typeset:
     recorder: Path  # the .fls file
 
 
-def typeset(main: Path, engine: str, out: Path) -> Typeset:
+def typeset(main: Path, engine: str, out: Path, env: Mapping[str, str] | None = None) -> Typeset:
     """Build `main` into the folder `out`, without shell escape. An error in TeX raises."""
     process.require(engine)
+    mirror_folders(main.parent, out)  # latexmk would, but misses the cue under -file-line-error
     command = ["latexmk", "-norc", ENGINE_FLAGS[engine], "-g", f"-outdir={out}"]
     command += ["-interaction=nonstopmode", "-file-line-error", "-no-shell-escape"]
-    finished = process.run([*command, f"./{main.name}"], cwd=main.parent)
+    # latexmk would run BibTeX inside `out`, from where ../refs.bib cannot be found.
+    command += ["-e", "$bibtex_fudge=0"]
+    env = {"TEXMFOUTPUT": str(out), **(env or {})}
+    finished = process.run([*command, f"./{main.name}"], cwd=main.parent, env=env)
     if finished.code:
         raise failure(finished.output, main)
     text = (out / f"{main.stem}.log").read_text(errors="replace")
     return Typeset(out / f"{main.stem}.pdf", text, out / f"{main.stem}.fls")
+
+
+def mirror_folders(source: Path, out: Path) -> None:
+    """\\include writes an .aux file into a subfolder of the same name, and TeX makes no folders."""
+    for folder, subfolders, names in os.walk(source):
+        subfolders[:] = [n for n in subfolders if n[0] != "." and n != "site-packages"]
+        if any(name.endswith(".tex") for name in names):
+            (out / Path(folder).relative_to(source)).mkdir(parents=True, exist_ok=True)
 
 
 def failure(output: str, main: Path, *, last: bool = False) -> PressError:
