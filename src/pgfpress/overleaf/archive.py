@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import io
-import zipfile
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
 
 from pgfpress import files
+from pgfpress.archives import zipped
 from pgfpress.errors import PressError
 from pgfpress.overleaf.pull import require_resolved
 from pgfpress.overleaf.rules import check_limits
@@ -30,7 +29,7 @@ def export_zip(
     if not members:
         raise PressError("there are no generated files to export", "Run `pgfpress build` first.")
     check_limits(members, members)
-    files.write(out, _zipped(members))
+    files.write(out, zipped(members))
     say(f"wrote {out} ({len(members)} file{'s' * (len(members) != 1)})")
     if generated_only:
         say(f"Unpack it, and upload the files into {project.paper.figs_prefix}/ on Overleaf.")
@@ -38,13 +37,3 @@ def export_zip(
     say("Upload it to Overleaf as a new project.")
     if project.paper.engine != "pdflatex":
         say(f"Then choose {project.paper.engine} as the compiler in the project's settings.")
-
-
-def _zipped(members: Mapping[str, bytes]) -> bytes:
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for name in sorted(members):
-            entry = zipfile.ZipInfo(name)  # dated 1980
-            entry.create_system, entry.external_attr = 3, 0o100644 << 16  # Unix, on any system
-            archive.writestr(entry, members[name], zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()

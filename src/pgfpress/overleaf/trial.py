@@ -17,7 +17,6 @@ from pgfpress.tex import log, process
 from pgfpress.tex.typeset import ENGINE_FLAGS
 
 FREE_SECONDS, PAID_SECONDS = 10, 240  # second-hand
-_SEARCH_PATHS = ("TEXINPUTS", "BIBINPUTS", "BSTINPUTS", "LUAINPUTS")
 
 
 def trial_compile(
@@ -38,7 +37,7 @@ def trial_compile(
             if is_safe(name) and not is_rc(name):
                 files.write(root / name, data)
         # Nothing that only this machine has may be found, and the manuscript sees no token.
-        env = {**dict.fromkeys((*_SEARCH_PATHS, TOKEN), ""), "TEXMFHOME": str(scratch / "none")}
+        env = {**process.bare(scratch / "none"), TOKEN: ""}
         start = time.perf_counter()
         finished = process.run(_command(root, main, paper.engine), cwd=root, env=env)
         seconds = time.perf_counter() - start
