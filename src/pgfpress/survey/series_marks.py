@@ -1,0 +1,133 @@
+"""The lines, points, bars, error bars and bands on one axes, in data coordinates."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import Collection, LineCollection, PathCollection
+from matplotlib.colors import to_hex
+from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.patches import Patch
+
+# A level spans the axes. Whiskers are what `errorbar` draws; rules are other strokes along the
+# value axis, which may be error bars too.
+Kind = Literal["line", "points", "bars", "level", "band", "whiskers", "rules"]
+
+
+class Look(NamedTuple):
+    """What ties a mark to a legend's sample."""
+
+    colour: str
+    pattern: tuple[object, ...]  # its marker and dashes, or its hatching
+
+
+@dataclass(slots=True)
+class Datum:
+    """`at` is x, or y in a sideways mark. The value and its range lie along the other axis."""
+
+    at: float | None
+    value: float | None
+    low: float | None = None
+    high: float | None = None
+    base: float = 0.0  # where a bar starts
+
+    def holds(self, other: Datum) -> bool:
+        """Whether this range reaches the other's point, or the end of its bar."""
+        assert self.low is not None and self.high is not None and other.value is not None
+        slack = 1e-9 * max(abs(self.low), abs(self.high))
+        return self.low - slack <= other.base + other.value <= self.high + slack
+
+
+@dataclass(eq=False)
+class Mark:
+    kind: Kind
+    data: list[Datum]
+    look: Look
+    label: str = ""
+    sideways: bool = False
+    aspect: str = ""  # what it shows of its label's series, such as "whiskers"
+    host: Mark | None = None  # for a range, the mark that it was drawn with
+    looks: list[Look] = field(default_factory=list)  # one for each datum, where they differ
+
+    @property
+    def is_range(self) -> bool:
+        return self.kind in ("band", "whiskers", "rules")
+
+    def turn(self) -> None:
+        """Read a line or points against the other axis."""
+        self.sideways = not self.sideways
+        self.data = [Datum(datum.value, datum.at) for datum in self.data]
+
+
+def label_of(thing: Any) -> str:
+    """An artist's or a container's label, if a legend would show it."""
+    label = str(thing.get_label() or "")
+    return "" if label.startswith("_") else one_line(label)
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def look_of(artist: Artist) -> Look:
+    if isinstance(artist, Line2D):
+        dashes = artist.get_linestyle()
+        face = artist.get_markerfacecolor()
+        filled = dashes == "None" and _hex([face]) not in ("", "#ffffff")
+        marker = MarkerStyle(artist.get_marker())
+        shape = marker.get_path().transformed(marker.get_transform()).vertices
+        return Look(_hex([face if filled else artist.get_color()]), (_outline(shape), dashes))
+    if isinstance(artist, Patch):
+        colour = _hex([artist.get_facecolor(), artist.get_edgecolor()])
+        return Look(colour, (artist.get_hatch() or "",))
+    return looks_of(artist)[0] if isinstance(artist, Collection) else Look("", ())
+
+
+def looks_of(collection: Any) -> list[Look]:
+    """One look, or one for each member."""
+    faces, edges = collection.get_facecolor(), collection.get_edgecolor()
+    patterns: list[tuple[object, ...]] = [(collection.get_hatch() or "",)]
+    if isinstance(collection, PathCollection):
+        patterns = [(_outline(path.vertices), "None") for path in collection.get_paths()] or [()]
+    if isinstance(collection, LineCollection):
+        patterns = [()]
+    colours = [tuple(each) for each in (faces if len(faces) else edges)] or [(0, 0, 0, 0)]
+    names = {colour: _hex([colour]) for colour in set(colours)}
+    return [
+        Look(names[colours[index % len(colours)]], patterns[index % len(patterns)])
+        for index in range(max(len(colours), len(patterns)))
+    ]
+
+
+def pairs(vertices: Any, sideways: bool = False) -> Iterator[tuple[float, float]]:
+    """Vertices as (at, value), with NaN for what is masked."""
+    array: Any = np.ma.filled(np.ma.asarray(vertices, dtype=float), np.nan).reshape(-1, 2)
+    return map(tuple, (array[:, ::-1] if sideways else array).tolist())
+
+
+def points(vertices: Any, sideways: bool = False) -> list[Datum]:
+    return [Datum(*pair) for pair in pairs(vertices, sideways) if finite(pair)]
+
+
+def between(at: float | None, one: float, other: float) -> Datum:
+    return Datum(at, None, float(min(one, other)), float(max(one, other)))
+
+
+def finite(values: Iterable[float]) -> bool:
+    return all(map(math.isfinite, values))
+
+
+def _hex(colours: Iterable[Any]) -> str:
+    """The first of these colours that is not transparent."""
+    spelled = (to_hex(colour, keep_alpha=True) for colour in colours)
+    return next((colour[:7] for colour in spelled if colour[7:] != "00"), "")
+
+
+def _outline(vertices: Any) -> tuple[float, ...]:
+    return tuple(np.round(vertices, 3).ravel().tolist())
