@@ -1,0 +1,70 @@
+"""Write the files that a submission needs. The figures must be built and up to date."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from pgfpress.build.plan import Plan, require_fresh
+from pgfpress.cli import console
+from pgfpress.project import find_project
+from pgfpress.publish.folder import Voice
+
+_KINDS = {
+    "data": ("DIR", "the source data of every panel, as CSV files and a workbook"),
+    "journal": ("DIR", "each figure in the journal's widths and formats, with the captions"),
+    "arxiv": ("FILE.tar.gz", "the paper's sources, compiled and compared with the paper"),
+    "overleaf": ("FILE.zip", "the manuscript, to upload to Overleaf"),
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    kinds = parser.add_subparsers(dest="kind", required=True, metavar="KIND")
+    parsers = {}
+    for name, (metavar, summary) in _KINDS.items():
+        parsers[name] = kinds.add_parser(name, help=summary, description=f"Write {summary}.")
+        parsers[name].add_argument(
+            "--out", required=True, type=Path, metavar=metavar, help="where to write"
+        )
+    parsers["journal"].add_argument("--journal", metavar="NAME", help="default: the project's")
+    parsers["arxiv"].add_argument(
+        "--strip-comments", action="store_true", help="leave the comments out of the sources"
+    )
+    parsers["overleaf"].add_argument(
+        "--generated-only", action="store_true", help="only the figures, tables and values"
+    )
+
+
+def run(args: argparse.Namespace) -> int:
+    project = find_project()
+    plan = require_fresh(project)
+    out, voice = args.out.expanduser(), Voice(console.say, console.warn)
+    if args.kind == "journal":
+        return _journal(plan, out, args.journal, voice)
+    if args.kind == "data":
+        from pgfpress.publish.data import export_data
+
+        export_data(plan, out, voice)
+    elif args.kind == "arxiv":
+        from pgfpress.publish.arxiv import export_arxiv
+
+        export_arxiv(project, out, strip_comments=args.strip_comments, voice=voice)
+    else:
+        from pgfpress.overleaf.archive import export_zip
+
+        export_zip(project, out, generated_only=args.generated_only, say=console.say)
+    return 0
+
+
+def _journal(plan: Plan, out: Path, name: str | None, voice: Voice) -> int:
+    from pgfpress.publish.journal import export_journal
+
+    verdict = export_journal(plan, out, name, voice)
+    for finding in verdict.findings:
+        console.say(f"{finding.severity}: {finding}")
+    for error in verdict.errors:
+        console.error(error)
+    errors = len(verdict.errors) + sum(each.severity == "error" for each in verdict.findings)
+    outcome = f"{errors} error{'s' * (errors > 1)} to mend" if errors else "no errors"
+    console.say(f"checked for {verdict.journal.title}: {outcome}")
+    return int(bool(errors))
