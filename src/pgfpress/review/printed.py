@@ -166,12 +166,11 @@ def _face(item: _Item) -> Face:
     buffer = ctypes.create_string_buffer(256)
     raw.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
     name = re.sub(r"^[A-Z]{6}\+|-Identity-H$", "", buffer.value.decode(errors="replace"))
-    if raw.FPDFFont_GetIsEmbedded(font) == 1:
-        return Face(name, "")
-    # PDFium finds a stand-in for a font that is not embedded, while Type 3 has no font file.
-    length = ctypes.c_size_t()
+    if not raw.FPDFFont_GetIsEmbedded(font):
+        return Face(name, "is not embedded")
+    length = ctypes.c_size_t()  # of its font file, which only Type 3 goes without
     raw.FPDFFont_GetFontData(font, None, 0, length)
-    return Face(name or "(no name)", "is not embedded" if length.value else "is a Type 3 font")
+    return Face(name or "a bitmap font", "" if length.value else "is Type 3")
 
 
 def _line_width(item: _Item) -> float | None:
