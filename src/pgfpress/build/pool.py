@@ -27,7 +27,7 @@ _THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # What to import ahead, if any of the project's Python files has the word.
 _PRELOADS = {
     "pandas": ("pandas",),
-    "bundle": ("pandas", "pyarrow.parquet", "pgfpress.data.bundle"),
+    "bundle": ("pgfpress.data.bundle", "pgfpress.data.table", "pyarrow.parquet"),
     "scipy.stats": ("scipy.stats",),
     "import stats": ("scipy.stats",),
     "seaborn": ("seaborn",),
@@ -56,7 +56,7 @@ class Pool:
         text = b"".join(path.read_bytes() for folder in folders for path in folder.glob("*.py"))
         wanted = (names for word, names in _PRELOADS.items() if word.encode() in text)
         modules = [name for names in wanted for name in names]
-        self._context.set_forkserver_preload([*modules, "pgfpress.script.preload"])
+        self._context.set_forkserver_preload(["pgfpress.script.preload", __name__, *modules])
         with _environment():
             forkserver.ensure_running()
 

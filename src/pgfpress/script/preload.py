@@ -1,12 +1,28 @@
-"""Imported once by the fork server, so that each script's process starts with the work done."""
+"""The fork server's first import, so that each script's process starts with the work done."""
 
 import gc
+import importlib
+import importlib.util
+import os
+import sys
 
-import matplotlib.pyplot  # noqa: F401
+_OWN = ("inputs", "panels", "publish", "worker")
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, collecting is a tenth of the imports
 
-import pgfpress.script.panels
-import pgfpress.script.publish
-import pgfpress.script.worker  # noqa: F401
 
+def _postpone(package: str, name: str) -> None:
+    """Let a module load when it is first used, not when it is imported."""
+    spec = importlib.util.find_spec(f"{package}.{name}")
+    assert spec is not None and spec.loader is not None
+    spec.loader = importlib.util.LazyLoader(spec.loader)
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    setattr(sys.modules[package], name, module)
+    spec.loader.exec_module(module)
+
+
+gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 # A collection in a child would otherwise touch, and so copy, every page that it inherited.
-gc.freeze()
+os.register_at_fork(before=gc.freeze)
+_postpone("fontTools", "subset")  # matplotlib's PDF backend wants it, for text that it never gets
+for _name in ("matplotlib.pyplot", *(f"pgfpress.script.{own}" for own in _OWN)):
+    importlib.import_module(_name)

@@ -1,0 +1,71 @@
+"""Spares matplotlib its repeated work on ticks.
+
+In one pass over a figure, each spine, label and aligned neighbour has an axis' ticks placed and
+measured again. No script runs during such a pass, so the answers hold until the axes move.
+"""
+
+from __future__ import annotations
+
+import functools
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis, XAxis, YAxis
+from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+from pgfpress import mpl_private
+
+_PASSES = ((Figure, "draw"), (Figure, "get_tightbbox"), (ConstrainedLayoutEngine, "execute"))
+_Answers = list[tuple[object, Any]]
+
+
+class _Pass(threading.local):
+    known: dict[Axis, tuple[object, _Answers]] | None = None  # None between passes
+
+
+_pass = _Pass()
+
+
+def reuse() -> None:
+    for owner, name in _PASSES:
+        setattr(owner, name, _as_pass(getattr(owner, name)))
+    mpl_private.remember_tick_work(_recall)
+
+
+def _as_pass(method: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(method)
+    def run(*args: Any, **kwargs: Any) -> Any:
+        if _pass.known is not None:
+            return method(*args, **kwargs)
+        _pass.known = {}
+        try:
+            return method(*args, **kwargs)
+        finally:
+            _pass.known = None
+
+    return run
+
+
+def _recall(axis: Axis, question: object, answer: Callable[[], Any]) -> Any:
+    """Only for plain axes: a subclass may move its ticks while it draws."""
+    if _pass.known is None or type(axis) not in (XAxis, YAxis) or type(axis.axes) is not Axes:
+        return answer()
+    state = _state(axis)
+    last, answers = _pass.known.get(axis, (None, []))
+    if last != state:
+        answers = []
+        _pass.known[axis] = (state, answers)
+    for asked, answered in answers:
+        if asked == question:
+            return answered
+    answers.append((question, answer()))
+    return answers[-1][1]
+
+
+def _state(axis: Axis) -> object:
+    axes, major, minor = axis.axes, axis.major, axis.minor
+    place = (axes.bbox.get_points().tolist(), axes.viewLim.get_points().tolist())
+    return place, major.locator, major.formatter, minor.locator, minor.formatter
