@@ -1,0 +1,92 @@
+"""What the author waits for: a build from nothing, an idle one, and a save under `watch`."""
+
+from __future__ import annotations
+
+import signal
+import subprocess
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from unittest import mock
+
+from benchmarks import measure
+from benchmarks.measure import PYTHON, Row
+from benchmarks.passes import FIGURES
+from pgfpress.build import stale
+from pgfpress.project import load_project
+from pgfpress.tex import process
+
+
+def rows(paper: Path, repeats: int) -> Iterator[Row]:
+    wall = measure.medians(
+        {
+            "stock": lambda: measure.rival(paper, "stock", *FIGURES).wall,
+            "ours": lambda: measure.build(paper, from_nothing=True).wall,
+        },
+        repeats,
+    )
+    said = f"{wall['ours']:.1f} s; stock {wall['stock']:.1f} s"
+    yield Row("Building all figures from nothing", said, wall["ours"] / wall["stock"], 0.6)
+    yield _idle(paper, 5 * repeats)
+    yield _prose(paper)
+    saves = dict(_saves(paper))
+    typical, slowest = median(saves.values()), max(saves, key=saves.__getitem__)
+    yield Row(
+        "`watch`, save to .pgf: median script", f"{typical:.2f} s", typical / wall["stock"], 1 / 8
+    )
+    said = f"{saves[slowest]:.2f} s ({slowest})"
+    yield Row("`watch`: slowest script", said, saves[slowest] / wall["stock"], 1 / 8)
+
+
+def _idle(paper: Path, repeats: int) -> Row:
+    time.sleep(2)  # files younger than this are hashed every time
+    measure.build(paper)
+    wall = measure.medians(
+        {
+            "python": lambda: measure.run([PYTHON, "-c", "pass"], paper).wall,
+            "ours": lambda: measure.build(paper).wall,
+        },
+        repeats,
+    )
+    said = f"{wall['ours'] * 1000:.0f} ms; `python -c pass` {wall['python'] * 1000:.0f} ms"
+    return Row("`python build.py` with nothing to do", said, wall["ours"] / wall["python"], 10)
+
+
+def _prose(paper: Path) -> Row:
+    main = paper / "tex" / "main.tex"
+    main.write_text(main.read_text().replace("\\end{document}", "More prose.\n\\end{document}"))
+    with mock.patch.object(process, "start", wraps=process.start) as start:
+        due = stale(load_project(paper))
+    said = f"{len(due)} scripts; {start.call_count} TeX pass"
+    return Row("After an edit to the prose", said, start.call_count + 2 * len(due), 1)
+
+
+def _saves(paper: Path) -> Iterator[tuple[str, float]]:
+    """Each edit adds a new label, so that TeX has something to measure."""
+    command = [PYTHON, "build.py", "watch"]
+    with subprocess.Popen(command, cwd=paper, stdout=subprocess.PIPE, text=True) as watch:
+
+        def wait_for(words: str) -> None:
+            assert watch.stdout is not None
+            if not any(words in line for line in watch.stdout):
+                raise RuntimeError("watch ended")
+
+        try:
+            for name in FIGURES:
+                wait_for("typeset")
+                time.sleep(4 if name == FIGURES[0] else 0.5)  # until TeX waits at every figure
+                script = paper / "figsrc" / f"{name}.py"
+                source = script.read_text()
+                label = f"fig.text(0.5, 0.5, 'edit of {name}'); fig.savefig("
+                start = time.perf_counter()
+                script.write_text(source.replace("fig.savefig(", label))
+                wait_for(f"wrote tex/figs/{name}.pgf")
+                yield name, time.perf_counter() - start
+        finally:
+            watch.send_signal(signal.SIGINT)
+            watch.communicate()
+    for name in FIGURES:
+        source = (measure.CHECKOUT / "figsrc" / f"{name}.py").read_text()
+        (paper / "figsrc" / f"{name}.py").write_text(source)
+    measure.build(paper)

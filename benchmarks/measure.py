@@ -1,0 +1,75 @@
+"""Timing, and the rows of the report."""
+
+from __future__ import annotations
+
+import os
+import resource
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+PYTHON = sys.executable
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall: float
+    cpu: float
+
+
+@dataclass(frozen=True)
+class Row:
+    work: str
+    measured: str
+    ratio: float
+    target: float | None = None  # the most that `ratio` may be
+
+    def __str__(self) -> str:
+        verdict = (
+            "" if self.target is None else "met" if self.ratio <= self.target else "**missed**"
+        )
+        target = "" if self.target is None else f"{self.target:.3g}"
+        return f"| {self.work} | {self.measured} | {self.ratio:.3g} | {target} | {verdict} |"
+
+
+def run(command: Sequence[str | Path], cwd: Path) -> Cost:
+    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
+    done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
+    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
+    if done.returncode:
+        said = (done.stdout + done.stderr).decode(errors="replace")[-1500:]
+        raise RuntimeError(f"{' '.join(map(str, command))} failed:\n{said}")
+    return Cost(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
+
+
+def medians(trials: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, float]:
+    """The trials take turns, so that a slow minute on the machine slows them all."""
+    rounds = [{name: trial() for name, trial in trials.items()} for _ in range(repeats)]
+    return {name: statistics.median(each[name] for each in rounds) for name in trials}
+
+
+def copy_of_paper(folder: Path) -> Path:
+    for name in ("tex", "figsrc", "templates", "results"):
+        shutil.copytree(CHECKOUT / name, folder / name, ignore=shutil.ignore_patterns("figs"))
+    for name in ("build.py", "latexmkrc"):
+        shutil.copy(CHECKOUT / name, folder)
+    return folder
+
+
+def build(paper: Path, *, from_nothing: bool = False) -> Cost:
+    if from_nothing:
+        for name in ("build", "tex/figs"):
+            shutil.rmtree(paper / name, ignore_errors=True)
+    return run([PYTHON, "build.py"], paper)
+
+
+def rival(paper: Path, kind: str, *scripts: str) -> Cost:
+    """Draw these scripts' figures another way, into the paper's folder KIND."""
+    os.makedirs(paper / kind, exist_ok=True)
+    return run([PYTHON, Path(__file__).with_name("rivals.py"), kind, *scripts], paper)

@@ -1,0 +1,66 @@
+"""Runs figure scripts without pgfpress's build, in one process: `rivals.py KIND SCRIPT...`.
+
+KIND is stock (matplotlib's pgf backend), pdf or tikz (matplot2tikz), and the folder written to.
+Each gets the paper's width, fonts where it can take them, and resolution.
+"""
+
+from __future__ import annotations
+
+import runpy
+import sys
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+PREAMBLE = r"\usepackage[T1]{fontenc}\usepackage{lmodern}\usepackage[scaled=0.95]{helvet}"
+WIDTH_INCHES = 178 / 25.4
+
+
+def use_stock() -> None:
+    from matplotlib.backends import backend_pgf
+
+    mpl.use("pgf")
+    mpl.rcParams.update({"pgf.texsystem": "pdflatex", "pgf.rcfonts": False})
+    mpl.rcParams["pgf.preamble"] = PREAMBLE
+    # Stock cannot set this paper's labels, so it is lent the escapes that an author would type.
+    escape = backend_pgf._tex_escape
+    backend_pgf._tex_escape = lambda text: _escaped(escape(text))
+
+
+def _escaped(text: str) -> str:
+    for character, tex in {"&": r"\&", "ρ": r"$\rho$", "→": r"$\to$", "−": "$-$"}.items():
+        text = text.replace(character, tex)
+    return text
+
+
+def main(kind: str, scripts: list[str]) -> None:
+    original = Figure.savefig
+
+    def savefig(figure: Figure, name: str, **options: Any) -> None:
+        path = Path(kind, Path(name).stem)
+        if kind != "tikz":
+            original(figure, path.with_suffix(".pgf" if kind == "stock" else ".pdf"), dpi=600)
+            return
+        import matplot2tikz
+
+        for legend in filter(None, (axes.get_legend() for axes in figure.axes)):
+            legend.set_loc("upper right")  # it knows only the named places
+        try:
+            file = path.with_suffix(".pgf")
+            matplot2tikz.save(file, figure=figure, tex_relative_path_to_data="figs")
+        except Exception as error:  # the benchmark leaves out what it cannot draw
+            print(f"{name}: {error!r}")
+
+    Figure.savefig = savefig  # type: ignore[method-assign,assignment]
+    if kind == "stock":
+        use_stock()
+    mpl.rcParams["figure.figsize"] = (WIDTH_INCHES, 3)
+    sys.path.insert(0, "figsrc")
+    for script in scripts:
+        runpy.run_path(f"figsrc/{script}.py", run_name="__main__")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1], sys.argv[2:])

@@ -1,0 +1,74 @@
+"""How time and memory grow with the number of figures and the size of the tables."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks import measure
+from benchmarks.measure import Row
+
+_REPORT_MEMORY = """
+import os
+os.makedirs("memory", exist_ok=True)
+with open("/proc/self/status") as status, open(f"memory/{os.getpid()}", "w") as report:
+    report.write(next(line.split()[1] for line in status if line.startswith("VmHWM")))
+"""
+
+
+def rows(folder: Path) -> Iterator[Row]:
+    seconds, megabytes = _built(folder / "base", lambda paper: None)
+    yield Row("Largest worker on this paper", f"{megabytes:.0f} MB", megabytes / 500, 1)
+    changes = {
+        "70 figures instead of 7": (_ten_times_the_figures, 10, 1.1),
+        "10 × the rows": (_tables(lambda table: pd.concat([table] * 10)), 10, 500 / megabytes),
+        "200 unused columns": (_tables(_widened), 1.25, 1.1),
+    }
+    for index, (work, (change, slower, larger)) in enumerate(changes.items()):
+        time, memory = _built(folder / f"scale{index}", change)
+        yield Row(f"{work}: time", f"{time:.1f} s; {seconds:.1f} s before", time / seconds, slower)
+        yield Row(f"{work}: memory of a worker", f"{memory:.0f} MB", memory / megabytes, larger)
+
+
+def _built(folder: Path, change: Callable[[Path], None]) -> tuple[float, float]:
+    paper = measure.copy_of_paper(folder)
+    for script in paper.glob("figsrc/fig*.py"):
+        script.write_text(script.read_text() + _REPORT_MEMORY)
+    change(paper)
+    wall = measure.build(paper).wall
+    return wall, max(float(path.read_text()) for path in paper.glob("memory/*")) / 1024
+
+
+def _ten_times_the_figures(paper: Path) -> None:
+    """The copies publish no values, since the names are taken."""
+    mute = "import pgfpress\npgfpress.value = pgfpress.interval = lambda *args, **kwargs: None\n"
+    floats = []
+    for script in sorted(paper.glob("figsrc/fig*.py")):
+        for copy in range(9):
+            name = f"{script.stem}-{copy}"
+            source = re.sub(rf'"{script.stem}(\.pgf)?"', rf'"{name}\1"', script.read_text())
+            script.with_stem(name).write_text(mute + source)
+            suffix = "tikz" if "template(" in source else "pgf"
+            body = f"\\input{{figs/{name}.{suffix}}}\\caption{{A copy.}}"
+            floats.append(f"\\begin{{figure*}}{body}\\end{{figure*}}\\clearpage\n")
+    main = paper / "tex" / "main.tex"
+    main.write_text(
+        main.read_text().replace("\\end{document}", "".join(floats) + "\\end{document}")
+    )
+
+
+def _tables(change: Callable[[pd.DataFrame], pd.DataFrame]) -> Callable[[Path], None]:
+    def rewrite(paper: Path) -> None:
+        for path in paper.glob("results/*/results.parquet"):
+            change(pd.read_parquet(path)).to_parquet(path, index=False)
+
+    return rewrite
+
+
+def _widened(table: pd.DataFrame) -> pd.DataFrame:
+    noise = np.random.default_rng(0).random((len(table), 200))
+    return pd.concat([table, pd.DataFrame(noise).add_prefix("unused")], axis=1)
