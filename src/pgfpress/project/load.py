@@ -20,7 +20,7 @@ CONFIG = "pgfpress.toml"
 FORMAT = 1
 FONTS = ("caption", "body", "serif", "sans", "mono")
 _DOCUMENT_KEYS = ("main", "figs", "engine", "font")
-_PROJECT_KEYS = (
+KEYS = (
     *_DOCUMENT_KEYS,
     *("format", "scripts", "templates", "results", "build", "journal", "commands"),
     *("portable", "timeout", "documents", "journals", "waive"),
@@ -46,7 +46,7 @@ def load_project(root: Path) -> Project:
     table = _Table(root, read_toml(root / CONFIG) if (root / CONFIG).is_file() else {})
     if table.get("format", FORMAT, float) > FORMAT:
         raise table.error("format", "is newer than this pgfpress", "Upgrade pgfpress.")
-    table.allow(_PROJECT_KEYS)
+    table.allow(KEYS)
     timeout = table.get("timeout", limits.SCRIPT_SECONDS, float)
     if not 0 < timeout < 10**6:
         raise table.error("timeout", "is out of range", "Give seconds, such as 600.")

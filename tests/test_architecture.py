@@ -1,0 +1,104 @@
+"""The rules in docs/architecture.md, held against the source."""
+
+import ast
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import pgfpress
+
+PACKAGE = Path(pgfpress.__file__).parent
+SOURCES = {
+    path.relative_to(PACKAGE).as_posix(): path.read_text("utf-8")
+    for path in sorted(PACKAGE.rglob("*.py"))
+    if "starter" not in path.parts and path.parent.name + path.stem != "pgfpress__init__"
+}
+# Each may import those before it.
+STAGES = """
+    limits errors files decoding generated store fingerprints archives mpl_private
+    project tex data text probe backend survey script build review overleaf publish adopt
+    notebook watch cli __main__
+""".split()  # noqa: SIM905
+WRITES = {"write_text", "write_bytes", "unlink", "rmtree", "rename", "copytree", "copyfile", "touch"}
+
+
+def imported(source):
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def imports_backwards(name, source):
+    stage = STAGES.index(re.split("[/.]", name)[0])
+    stages = (module.split(".")[1] for module in imported(source) if module.startswith("pgfpress."))
+    return any(STAGES.index(other) > stage for other in stages)
+
+
+def calls(source):
+    nodes = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+    return [(ast.unparse(node.func), node) for node in nodes]
+
+
+def starts_programs(name, source):
+    called = {function for function, _ in calls(source)}
+    return any(re.match(r"subprocess\.(run|Popen|call|check_)|os\.(system|exec)", f) for f in called)
+
+
+def writes_files(name, source):
+    for function, node in calls(source):
+        modes = [ast.unparse(mode) for mode in (*node.args[1:2], *node.keywords)]
+        opens = function == "open" and re.search(r"'[wax]b?\+?'", " ".join(modes))
+        if opens or function.rpartition(".")[2] in WRITES or function in ("os.replace", "os.remove"):
+            return True
+    return False
+
+
+def uses_private_names(name, source):
+    if any(re.match(r"(matplotlib|mpl_toolkits)\..*\b_", module) for module in imported(source)):
+        return True
+    own = set(re.findall(r"(?:def |self\.|^\s*)(_\w+)", source, re.M)) | {"_getframe"}
+    own |= {"_replace", "_asdict", "_fields"}
+    used = {node.attr for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)}
+    return any(re.match("_[a-z]", attribute) for attribute in used - own)
+
+
+def prints(name, source):
+    return any(function in ("print", "sys.stdout.write") for function, _ in calls(source))
+
+
+def knows_the_paper(name, source):
+    return re.search(r"(?i)programme|mnist|heterozygos|llm_|\bgstar|\bexperiments\b", source)
+
+
+RULES = {
+    imports_backwards: ("from pgfpress import cli", set()),
+    starts_programs: ("subprocess.run(['pdflatex'])", {"tex/process.py", "overleaf/git.py"}),
+    writes_files: ("open(path, 'wb')", {"files.py"}),
+    uses_private_names: ("axis._update_ticks()", {"mpl_private.py"}),
+    prints: ("print(1)", set()),
+    knows_the_paper: ("bundle('llm_merge')", set()),
+}
+
+
+@pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.__name__)
+def test_only_the_chosen_modules(rule):
+    sample, allowed = RULES[rule]
+    assert rule("tex/sample.py", sample)
+    assert {name for name, source in SOURCES.items() if rule(name, source)} == allowed
+
+
+def test_a_build_with_nothing_to_do_loads_no_library(paper):
+    paper.manuscript("a")
+    paper.plot("a")
+    paper.run("build")
+    code = "import sys, pgfpress.cli; pgfpress.cli.main([]); print(*sys.modules)"
+    said = subprocess.check_output([sys.executable, "-c", code], cwd=paper.root, text=True)
+    assert "everything is up to date" in said
+    heavy = {"matplotlib", "numpy", "pandas", "pyarrow", "jinja2", "rich", "filelock", "yaml"}
+    assert not heavy & set(said.split())
