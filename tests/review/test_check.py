@@ -5,11 +5,11 @@ import json
 import pytest
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from support import AXES, Paper
 
 from pgfpress.project.journals import journal
 from pgfpress.review.check import check_figures
 from pgfpress.review.isolate import isolate
+from support import AXES, Paper
 
 pytestmark = pytest.mark.xdist_group("check")
 
@@ -29,7 +29,8 @@ PLOTS = {
     "lost": "fig.set_layout_engine('none'); ax.set_xlabel('gone', labelpad=40)",
     "clipped": "ax.text(.9, .5, 'a long way past the frame', clip_on=True)",
     "legend": "ax.plot(range(9), 'o', label='dots'); ax.legend(loc='center')",
-    "curve": "ax.plot([0, 0], label='flat'); t = ax.twinx(); t.plot([], label='b'); t.legend(loc=10)",
+    "curve": "ax.plot([0, 0], label='flat'); t = ax.twinx(); "
+    "t.plot([], label='b'); t.legend(loc=10)",
     "wide": "pgfpress.size(fig, width='100mm')",
     "tall": "pgfpress.size(fig, height='230mm')",
     "grey": TWO.format("tab:blue", "tab:red"),

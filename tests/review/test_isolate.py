@@ -1,11 +1,11 @@
 from dataclasses import replace
 
 import pytest
-from support import Paper, Pdf
 
 from pgfpress.errors import PressError
 from pgfpress.review import pages
 from pgfpress.review.isolate import isolate, typeset_figures
+from support import Paper, Pdf
 
 pytestmark = pytest.mark.xdist_group("isolate")
 
@@ -22,7 +22,8 @@ def built(tmp_path_factory):
         r"""
         for name, title in {"shown": r"see \ref{one}", "é 100%": "spare"}.items():
             fig = plt.figure(figsize=(2, 1))
-            fig.add_axes((0, 0, .5, 1), xticks=[], yticks=[]).imshow([[0]], cmap="gray", aspect="auto")
+            ax = fig.add_axes((0, 0, .5, 1), xticks=[], yticks=[])
+            ax.imshow([[0]], cmap="gray", aspect="auto")
             fig.add_artist(plt.Rectangle((.5, 0), .5, .5, color="red", alpha=.5))
             fig.text(.55, .7, title)
             fig.savefig(name)
@@ -42,7 +43,7 @@ def test_each_figure_comes_out_alone_from_its_replacement(built, tmp_path, engin
 
     assert figure.read_bytes() == on_disk
     assert not (built.figs / "old.png").exists()
-    assert found["shown"].scale == pytest.approx((0.5, 0.5))
+    assert found["shown"].placing == (pytest.approx((0.5, 0.5)), True)
     for name, text, size in [("shown", "old7", (216, 108)), ("é 100%", "spare", (144, 72))]:
         (tmp_path / "one.pdf").write_bytes(found[name].pdf)
         pdf = Pdf(tmp_path / "one.pdf")

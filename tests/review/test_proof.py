@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
-from support import AXES, Paper, Pdf, squeezed
 
 from pgfpress.review import pages
 from pgfpress.review.proof import write_proofs
+from support import AXES, Paper, Pdf, squeezed
 
 pytestmark = pytest.mark.xdist_group("proof")
 

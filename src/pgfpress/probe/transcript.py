@@ -10,6 +10,8 @@ from pgfpress.probe.walker import PREFIX, slot_name
 
 _FAMILY_KEYS = {"serif": "rm", "sans": "sf", "mono": "tt"}
 
+_PREFIXES = r"^(\\(ignorespaces|pgfpress@mark) )+"  # beamer's caption is noted twice
+
 
 @dataclass
 class Transcript:
@@ -73,5 +75,5 @@ def _slot(event: str, caption: list[str] | None, font: str) -> Slot:
         file=file.removeprefix("./"),
         line=int(line),
         number=caption[6] if caption else "",
-        caption=re.sub(r"^\\ignorespaces ", "", caption[7]).strip() if caption else "",
+        caption=re.sub(_PREFIXES, "", caption[7]).strip() if caption else "",
     )

@@ -17,12 +17,13 @@ from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, journal
 from pgfpress.project.load import setting_error
 from pgfpress.review import print_checks
+from pgfpress.review.hidden import hidden_text
 from pgfpress.review.isolate import Isolation, figure_files, typeset_figures
 from pgfpress.review.labels import Label, labels, node_lines
 from pgfpress.review.printed import read_printed
 from pgfpress.survey import checks, layout_checks
-from pgfpress.survey.finding import Finding, unwaived
-from pgfpress.survey.subject import MM_PER_BP, Fault, Subject
+from pgfpress.survey.finding import EVERY_FIGURE, Finding, unwaived
+from pgfpress.survey.subject import Fault, Subject, dimensions
 
 __all__ = ["Finding", "Review", "Reviewed", "check_figures", "review"]
 
@@ -51,8 +52,13 @@ class Reviewed:
         return f"{self.name} ({', '.join(notes)})" if notes else self.name
 
     @property
+    def printed_size(self) -> tuple[float, float]:
+        """In bp, after any scaling by the manuscript."""
+        return self.subject.width * self.subject.scale, self.subject.height * self.subject.scale
+
+    @property
     def dimensions(self) -> str:
-        return f"{self.subject.width * MM_PER_BP:.1f} by {self.subject.height * MM_PER_BP:.1f} mm"
+        return dimensions(*self.printed_size)
 
     def fonts(self) -> dict[str, str]:
         """Each font in the PDF, with the sizes at which it is printed."""
@@ -133,10 +139,11 @@ def check_figures(
 def _examined(subject: Subject, pdf: bytes) -> tuple[Subject, list[Label], list[Finding]]:
     printed = read_printed(pdf)
     found = labels(printed.glyphs, subject.lines)
-    lines = node_lines(found) if subject.facts.get("kind") == "tikz" else subject.lines
+    page = (0, 0, printed.width, printed.height)
+    lines = node_lines(found, page) if subject.is_tikz else subject.lines
     subject = replace(subject, width=printed.width, height=printed.height, lines=lines)
     findings = [*checks.from_facts(subject), *print_checks.from_pdf(subject, printed, found)]
-    return subject, found, findings
+    return subject, found, [*findings, *hidden_text(subject, pdf, found)]
 
 
 def _reviewed(
@@ -146,13 +153,14 @@ def _reviewed(
     kind, script = figure.kind, figure.script
     facts = store.load(facts_path(project, document, name)) or {"kind": kind}
     subject = Subject.surveyed(name, document.name, rules, facts)
-    subject, own, found = _examined(replace(subject, scale=min(figure.scale)), figure.pdf)
+    subject, own, found = _examined(replace(subject, scale=min(figure.placing.scale)), figure.pdf)
     found += print_checks.from_manuscript(subject, figure, own, isolation.fonts)
     if figure.error:
         remedy = "Run `pgfpress build`, and check that the manuscript compiles."
         found += subject.report("latex", "error", remedy, [Fault(f"LaTeX: {figure.error}")])
     if slot:
-        found += layout_checks.fit(subject, slot)
+        slots = (other for other in standing.probe.slots if other.name == name)
+        found += _misfits(subject, min(slots, key=lambda x: x.width), figure.placing.is_turned)
     elif not standing.probe.stopped:
         remedy = f"Add \\input{{{document.figs_prefix}/{name}.{kind}}}, or stop saving it."
         found += subject.report("unused", "warning", remedy, [Fault("it is built but never input")])
@@ -160,6 +168,13 @@ def _reviewed(
     record = standing.records.get(script)
     inputs = record.inputs if record else {}
     return Reviewed(document, subject, slot, figure.pdf, caption, own, script, inputs), found
+
+
+def _misfits(subject: Subject, slot: Slot, is_turned: bool) -> list[Finding]:
+    """\\rotatebox turns a figure within its slot, while a sideways float turns the slot too."""
+    found = list(layout_checks.fit(subject, slot))
+    turned = replace(subject, width=subject.height, height=subject.width)
+    return [] if is_turned and not list(layout_checks.fit(turned, slot)) else found
 
 
 def _stale(plan: Plan) -> Iterator[Finding]:
@@ -184,7 +199,7 @@ def _missing(project: Project, standing: Standing) -> Iterator[Finding]:
 
 def _refuse_idle_waivers(plan: Plan) -> None:
     """A waiver with a mistyped name would waive nothing, and say nothing."""
-    known = {Path(script).stem for script in plan.scripts}
+    known = {EVERY_FIGURE, *(Path(script).stem for script in plan.scripts)}
     for standing in plan.standings:
         known |= {*standing.probe.names(), *figure_files(standing.document)}
     for name in plan.project.waivers.keys() - known:

@@ -16,12 +16,12 @@ from pgfpress.review import pages
 from pgfpress.review.check import Reviewed
 from pgfpress.review.history import Revision
 from pgfpress.review.isolate import FIGURE_SUFFIXES, Isolated, figure_files, typeset_figures
-from pgfpress.survey.subject import MM_PER_BP
+from pgfpress.survey.subject import dimensions
 from pgfpress.tex.values import read_values
 
 _VISIBLE = 4  # of 255, in any channel
-_MARK = (230, 0, 126, 170)
-_MARK_PIXELS = 3  # a single pixel would vanish on screen
+_MARK = (255, 214, 0, 150)  # a highlighter's yellow, under which both versions stay legible
+_MARK_PIXELS = 11  # a single pixel would vanish on screen
 
 
 @dataclass(frozen=True)
@@ -44,12 +44,12 @@ class Moved:
     after: str | None
 
     def __str__(self) -> str:
-        if self.before is None or self.after is None:
-            state = (
-                f"is new: {self.after}" if self.before is None else f"is gone; it was {self.before}"
-            )
-            return f"{self.name} {state}"
-        return f"{self.name} moved from {self.before} to {self.after}"
+        before, after = self.before or "nothing", self.after or "nothing"
+        if self.before is None:
+            return f"{self.name} is new: {after}"
+        if self.after is None:
+            return f"{self.name} is gone; it was {before}"
+        return f"{self.name} moved from {before} to {after}"
 
 
 @dataclass
@@ -129,8 +129,7 @@ def _change(before: Isolated | None, figure: Reviewed, since: str, inputs: list[
         return Change("is unchanged", inputs)
     statement = f"has changed, in {100 * changed.mean():.2g}% of its pixels"
     if resized:
-        was = "{:.1f} by {:.1f}".format(*sizes[0] * MM_PER_BP)
-        statement += f"; it was {was} mm and is {figure.dimensions}"
+        statement += f"; it was {dimensions(*sizes[0])} and is {dimensions(*sizes[1])}"
     marks = np.zeros((*changed.shape, 4), np.uint8)
     marks[maximum_filter(changed, _MARK_PIXELS)] = _MARK
     images = {"before": then, "after": now, "changed": Image.fromarray(marks)}
@@ -183,14 +182,11 @@ def _others(document: Document, old: Mapping[str, bytes], since: str) -> Iterato
         stem, suffix = PurePosixPath(name).stem, PurePosixPath(name).suffix
         if suffix in generated.SUFFIXES and stem not in stems:
             yield stem, f"{stem}{where} is gone: {since} has it, and the project no longer does"
-        elif suffix == ".tex" and name in current and name not in old:
-            yield stem, f"the table {stem}{where} is new: {since} does not have it"
-        elif (
-            suffix == ".tex"
-            and name in current
-            and _body(old[name]) != _body(current[name].read_bytes())
-        ):
-            yield stem, f"the table {stem}{where} has changed"
+        elif suffix == ".tex" and name in current:
+            if name not in old:
+                yield stem, f"the table {stem}{where} is new: {since} does not have it"
+            elif _body(old[name]) != _body(current[name].read_bytes()):
+                yield stem, f"the table {stem}{where} has changed"
 
 
 def _body(content: bytes) -> list[bytes]:

@@ -16,7 +16,7 @@ from pgfpress.probe import references
 from pgfpress.probe.walker import PREFIX, stage
 from pgfpress.project import Document, Project
 from pgfpress.review import pages
-from pgfpress.review.printed import font_names, mark_scales
+from pgfpress.review.printed import Placing, font_names, placings
 from pgfpress.tex import log, process
 from pgfpress.tex.typeset import failure
 
@@ -36,7 +36,7 @@ class Isolated:
     kind: str = ""  # "pgf" or "tikz"
     script: str = ""  # as its stamp has it
     error: str = ""  # TeX's first, if it had any
-    scale: tuple[float, float] = (1.0, 1.0)  # by which the manuscript scales it
+    placing: Placing = field(default_factory=Placing)  # where the manuscript has it smallest
     strangers: set[str] = field(default_factory=set)  # PDF fonts of families not the document's
     substitutions: dict[str, str] = field(default_factory=dict)  # the shape asked for, and used
     lost: list[tuple[str, str]] = field(default_factory=list)  # a character, and its font
@@ -156,10 +156,11 @@ def _sections(output: str) -> Iterator[tuple[str, str, str]]:
 def _read(pdf: pdfium.PdfDocument, output: str) -> Isolation:
     found = Isolation()
     ours = {int(index) for index in re.findall(r"@pgfpress\|page\|(\d+)", output)}
-    scales: dict[int, tuple[float, float]] = {}
+    placed: dict[int, list[Placing]] = {}
     for index in set(range(len(pdf))) - ours:
         found.fonts |= font_names(pdf[index])
-        scales |= mark_scales(pdf[index])
+        for number, placing in placings(pdf[index]):
+            placed.setdefault(number, []).append(placing)
     substitutions = dict(_SUBSTITUTION.findall(output))
     for kind, name, said in _sections(output):
         own = {what: int(i) for i, what in re.findall(r"@pgfpress\|page\|(\d+)\|(\w+)", said)}
@@ -173,7 +174,7 @@ def _read(pdf: pdfium.PdfDocument, output: str) -> Isolation:
         found.figures[name] = Isolated(
             pdf=pages.extract(pdf, [own[kind]]),
             error=next((error.message for error in log.errors(said)), ""),
-            scale=scales.get(len(found.figures) + 1, (1.0, 1.0)),
+            placing=min(placed.get(len(found.figures) + 1, ()), default=Placing()),
             strangers=font_names(pdf[own["strangers"]]) if "strangers" in own else set(),
             substitutions={s: substitutions[s] for s in shapes if s in substitutions},
             lost=[lost for lost in dict.fromkeys(_LOST.findall(said)) if lost[1] != "nullfont"],

@@ -16,6 +16,7 @@ from pgfpress.survey.subject import Line
 # Large operators and delimiters come in one size, whatever the text's.
 _EXTENSION_FONT = re.compile(r"(?i)^(?:cm|eu|tx|px|n\w*tx|new\w+)ex|extension")
 _LOWEST_SCRIPT, _HIGHEST_SCRIPT = -0.55, 0.8  # from the baseline, in ems of the text
+_SMALL_CAPITAL = 0.68  # of the text's size, at the least
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,8 @@ class Label:
         for other in others:
             if other.run.size > 1.1 * size:
                 rise = ((glyph.origin - other.origin) / other.run.direction).imag / other.run.size
-                is_shifted = abs(rise) > 0.02 or glyph.character.isupper()
-                if is_shifted and _LOWEST_SCRIPT < rise < _HIGHEST_SCRIPT:
+                is_capital = glyph.character.isupper() and size > _SMALL_CAPITAL * other.run.size
+                if (is_capital or abs(rise) > 0.02) and _LOWEST_SCRIPT < rise < _HIGHEST_SCRIPT:
                     return True
         return False
 
@@ -68,10 +69,10 @@ def labels(glyphs: Sequence[Glyph], lines: Sequence[Line]) -> list[Label]:
     return found
 
 
-def node_lines(found: Sequence[Label]) -> list[Line]:
+def node_lines(found: Sequence[Label], page: quads.Rect) -> list[Line]:
     """The text of a TikZ figure, in the form in which a survey gives matplotlib's."""
     return [
-        Line(label.text, run.size, run.corners, run.view, serial)
+        Line(label.text, run.size, run.corners, run.view, serial, is_guide=run.view == page)
         for serial, label in enumerate(found)
         for run in {id(glyph.run): glyph.run for glyph in label.glyphs}.values()
         if run.node

@@ -12,7 +12,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import Image
 
-_PRINT_PPI = 300
+PRINT_PPI = 300
 _MOST_PIXELS = 20_000_000
 _DATE = re.compile(rb"/CreationDate ?\(D:[^)]*\)")
 _IDENTIFIER = re.compile(rb"/ID ?\[<[0-9A-Fa-f]+><[0-9A-Fa-f]+>\]")
@@ -44,10 +44,13 @@ def size(pdf: bytes) -> tuple[float, float]:
     return width, height
 
 
-def rendered(pdf: bytes, ppi: float) -> Image.Image:
-    """The first page, on white."""
+def rendered(pdf: bytes, ppi: float, *, text: bool = True) -> Image.Image:
+    """The first page, on white. Text inside an included PDF shows in any case."""
     with pdfium.PdfDocument(pdf) as document:
-        image: Image.Image = document[0].render(scale=ppi / 72).to_pil().convert("RGB")
+        page = document[0]
+        for run in () if text else page.get_objects([raw.FPDF_PAGEOBJ_TEXT], max_depth=1):
+            raw.FPDFTextObj_SetTextRenderMode(run, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+        image: Image.Image = page.render(scale=ppi / 72).to_pil().convert("RGB")
     return image
 
 
@@ -59,7 +62,7 @@ def png(image: Image.Image, ppi: float) -> bytes:
 
 def viewing_ppi(width: float, height: float) -> float:
     """Print resolution, or less for a poster of this size in bp."""
-    return min(_PRINT_PPI, int(72 * math.sqrt(_MOST_PIXELS / (width * height))))
+    return min(PRINT_PPI, int(72 * math.sqrt(_MOST_PIXELS / (width * height))))
 
 
 def _saved(document: pdfium.PdfDocument, version: int | None) -> bytes:

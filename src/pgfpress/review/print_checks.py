@@ -9,10 +9,11 @@ from pgfpress.review.isolate import Isolated
 from pgfpress.review.labels import Label, box_of
 from pgfpress.review.printed import Printed, Run
 from pgfpress.survey import ink_checks
-from pgfpress.survey.finding import Finding, quoted
+from pgfpress.survey.finding import Finding, Severity, quoted
 from pgfpress.survey.subject import Fault, Subject
 
 _UNSCALED = 0.005
+_NEARLY = 0.75  # of the least line width: TikZ's own help lines and pins are 0.2 pt
 _SMALLEST_PICTURE = 2.0  # bp: some programs draw a rule as an image of one pixel
 
 
@@ -41,7 +42,7 @@ def from_manuscript(
     lost = (Fault(f"the font {font} has no {what}", text=what) for what, font in figure.lost)
     remedy = "Replace the character, or load a font that has it; then run `pgfpress build`."
     yield from subject.report("missing-glyph", "error", remedy, lost)
-    percent = 100 * max(figure.scale, key=lambda scale: abs(scale - 1))
+    percent = 100 * max(figure.placing.scale, key=lambda scale: abs(scale - 1))
     if abs(percent - 100) > 100 * _UNSCALED:
         cause = f"the manuscript scales it to {percent:.0f}%, text and all"
         remedy = "Input it without \\resizebox or \\scalebox, and set its size in its script."
@@ -79,12 +80,17 @@ def _hairlines(subject: Subject, printed: Printed) -> Iterator[Finding]:
     if subject.journal is None:
         return
     rule, least = subject.rule("min_line"), subject.journal.min_line
-    faults = (
-        Fault(f"a line is {width:.2g} pt wide, below {rule} pt", [box], value=width, unit="pt")
-        for width, box in sorted((own * subject.scale, box) for own, box in printed.strokes)
-        if width < 0.98 * least  # TeX's points are a little smaller
-    )
-    yield from subject.report("hairline", "error", f"Draw it at least {least:g} pt wide.", faults)
+    faults: dict[Severity, list[Fault]] = {"error": [], "warning": []}
+    for stroke in sorted(printed.strokes):
+        if (width := stroke.width * subject.scale) < 0.98 * least:  # TeX's points are smaller
+            what = "a shape's edge" if stroke.is_edge else "a line"
+            cause = f"{what} is {width:.2g} pt wide, below {rule} pt"
+            is_mild = stroke.is_edge or width > _NEARLY * least
+            fault = Fault(cause, [stroke.box], value=width, unit="pt")
+            faults["warning" if is_mild else "error"].append(fault)
+    option = f"line width={least:g}pt" if subject.is_tikz else f"linewidth={least:g}"
+    for severity, found in faults.items():
+        yield from subject.report("hairline", severity, f"Give it {option} or more.", found)
 
 
 def _images(subject: Subject, printed: Printed) -> Iterator[Finding]:
@@ -94,7 +100,7 @@ def _images(subject: Subject, printed: Printed) -> Iterator[Finding]:
         if min(box[2] - box[0], box[3] - box[1]) > _SMALLEST_PICTURE
     )
     remedy = "Raise savefig's dpi, or leave it out."
-    if subject.facts.get("kind") == "tikz":
+    if subject.is_tikz:
         remedy = "Use an original with more pixels, or show it smaller."
     faults = ink_checks.coarse(subject, "an image", pictures)
     return subject.report("resolution", "error", remedy, faults)

@@ -14,13 +14,15 @@ import pypdfium2.raw as raw
 
 from pgfpress.survey.quads import Quad, Rect, bounds, common
 
+WHITE = (255, 255, 255)
 _FORM_SAMPLE = 3000  # a sidecar may hold 150,000 markers, which are all alike
 _DEEPEST_FORM = 16
+_SECOND_HALVES = range(0xDC00, 0xE000)  # PDFium gives unicode-math's letters as UTF-16 pairs
 
 
 class Face(NamedTuple):
     name: str
-    problem: str  # "is a Type 3 font", "is not embedded" or ""
+    problem: str  # "is Type 3", "is not embedded" or ""
 
 
 class Run(NamedTuple):
@@ -28,6 +30,7 @@ class Run(NamedTuple):
 
     face: Face
     size: float
+    colour: tuple[int, ...]  # red, green, blue and opacity, of 255
     corners: Quad  # around the ink
     view: Rect  # what clipping leaves visible
     direction: complex  # of the baseline, of length 1
@@ -42,12 +45,25 @@ class Glyph(NamedTuple):
     run: Run
 
 
+class Stroke(NamedTuple):
+    width: float
+    box: Rect
+    is_edge: bool  # of a coloured shape, which shows without it
+
+
+class Placing(NamedTuple):
+    """What the manuscript does to a figure."""
+
+    scale: tuple[float, float] = (1.0, 1.0)  # along the figure's own width and height
+    is_turned: bool = False  # on its side
+
+
 @dataclass
 class Printed:
     width: float
     height: float
     glyphs: list[Glyph] = field(default_factory=list)  # white space included
-    strokes: list[tuple[float, Rect]] = field(default_factory=list)  # a width, and a place
+    strokes: list[Stroke] = field(default_factory=list)
     images: list[tuple[float, Rect]] = field(default_factory=list)  # ppi, and a place
 
 
@@ -94,8 +110,8 @@ def read_printed(pdf: bytes) -> Printed:
         for item in _items(page):
             if item.kind == raw.FPDF_PAGEOBJ_TEXT:
                 runs[_address(item.handle)] = _run(item, (0, 0, printed.width, printed.height))
-            elif item.kind == raw.FPDF_PAGEOBJ_PATH and (width := _line_width(item)) is not None:
-                printed.strokes.append((width, item.box))
+            elif item.kind == raw.FPDF_PAGEOBJ_PATH and (stroke := _stroke(item)):
+                printed.strokes.append(stroke)
             elif item.kind == raw.FPDF_PAGEOBJ_IMAGE and min(sides := item.scales) > 0:
                 columns, rows = ctypes.c_uint(), ctypes.c_uint()
                 raw.FPDFImageObj_GetImagePixelSize(item.handle, columns, rows)
@@ -109,10 +125,11 @@ def font_names(page: pdfium.PdfPage) -> set[str]:
     return {_face(item).name for item in _items(page) if item.kind == raw.FPDF_PAGEOBJ_TEXT}
 
 
-def mark_scales(page: pdfium.PdfPage) -> dict[int, tuple[float, float]]:
-    """How a page of the manuscript scales each figure on it, by the figure's number."""
-    paths = (item for item in _items(page) if item.kind == raw.FPDF_PAGEOBJ_PATH)
-    return {number: item.scales for item in paths if (number := item.mark("Figure"))}
+def placings(page: pdfium.PdfPage) -> Iterator[tuple[int, Placing]]:
+    """Each figure on a page of the manuscript, by its number in isolate.tex."""
+    for item in _items(page):
+        if item.kind == raw.FPDF_PAGEOBJ_PATH and (number := item.mark("Figure")):
+            yield number, Placing(item.scales, abs(item.matrix.b) > abs(item.matrix.a))
 
 
 def _items(page: pdfium.PdfPage) -> Iterator[_Item]:
@@ -142,6 +159,7 @@ def _run(item: _Item, page: Rect) -> Run:
     return Run(
         face=_face(item),
         size=abs(size * (a * d - b * c)) / along,  # neither slanting nor stretching changes it
+        colour=_colour(raw.FPDFPageObj_GetFillColor, item),
         corners=corners,
         view=_view(item, page),
         direction=complex(a, b) / along,
@@ -173,20 +191,25 @@ def _face(item: _Item) -> Face:
     return Face(name or "a bitmap font", "" if length.value else "is Type 3")
 
 
-def _line_width(item: _Item) -> float | None:
+def _stroke(item: _Item) -> Stroke | None:
     """None for what is no line: a fraction's bar, or an edge that only closes or opens a seam."""
     fill_mode, is_stroked = ctypes.c_int(), ctypes.c_int()
     raw.FPDFPath_GetDrawMode(item.handle, fill_mode, is_stroked)
     if not is_stroked.value or item.mark("Node"):
         return None
-    stroke, fill = ([ctypes.c_uint() for _ in "rgba"] for _ in range(2))
-    raw.FPDFPageObj_GetStrokeColor(item.handle, *stroke)
-    raw.FPDFPageObj_GetFillColor(item.handle, *fill)
-    pen, paint = ([part.value for part in colour] for colour in (stroke, fill))
-    (width,) = _floats(raw.FPDFPageObj_GetStrokeWidth, 1, item.handle)
-    if not pen[3] or (fill_mode.value and pen[:3] in (paint[:3], [255] * 3) and _has_area(item)):
+    pen = _colour(raw.FPDFPageObj_GetStrokeColor, item)
+    paint = _colour(raw.FPDFPageObj_GetFillColor, item)
+    is_filled = bool(fill_mode.value and paint[3]) and _has_area(item)
+    if not pen[3] or (is_filled and pen[:3] in (paint[:3], WHITE)):
         return None
-    return width * max(item.scales)
+    (width,) = _floats(raw.FPDFPageObj_GetStrokeWidth, 1, item.handle)
+    return Stroke(width * max(item.scales), item.box, is_filled and paint[:3] != WHITE)
+
+
+def _colour(function: Callable[..., Any], item: _Item) -> tuple[int, ...]:
+    channels = [ctypes.c_uint() for _ in "rgba"]
+    function(item.handle, *channels)
+    return tuple(channel.value for channel in channels)
 
 
 def _has_area(item: _Item) -> bool:
@@ -199,7 +222,13 @@ def _glyphs(page: pdfium.PdfPage, runs: dict[int | None, Run]) -> Iterator[Glyph
     text = page.get_textpage()
     run = None
     for index in range(text.count_chars()):
-        character = chr(min(raw.FPDFText_GetUnicode(text, index), 0x10FFFF))
+        code = raw.FPDFText_GetUnicode(text, index)
+        if code in _SECOND_HALVES:
+            continue
+        character = chr(min(code, 0x10FFFF))
+        if (second := raw.FPDFText_GetUnicode(text, index + 1)) in _SECOND_HALVES:
+            pair = (character + chr(second)).encode("utf-16", "surrogatepass")
+            character = pair.decode("utf-16", "replace")[0]
         if not character.isspace():  # PDFium makes up the spaces, which belong to no object
             run = runs.get(_address(raw.FPDFText_GetTextObject(text, index)))
         if run is not None:

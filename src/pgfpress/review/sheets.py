@@ -57,7 +57,8 @@ def _sheet(review: Review, figure: Reviewed, out: Path, literal: Escape) -> str:
         for finding in review.of(figure)
     ]
     parts = [
-        *(_graphic(pdf, out) for pdf in (figure.pdf, figure.caption) if pdf),
+        _graphic(figure.pdf, figure.printed_size, out),
+        _graphic(figure.caption, pages.size(figure.caption), out) if figure.caption else "",
         command("specimen"),
         command("heading", "Fonts and sizes, as measured in the PDF"),
         *(command("item", "", f"{font}: {sizes} pt") for font, sizes in figure.fonts().items()),
@@ -66,13 +67,13 @@ def _sheet(review: Review, figure: Reviewed, out: Path, literal: Escape) -> str:
     ]
     heading = literal(f"{figure.title}, {figure.dimensions}")
     content = "%\n".join(parts)
-    return f"\\pgfpress@proof{{{figure.subject.width:.3f}}}{{{heading}}}{{{content}}}%\n"
+    return f"\\pgfpress@proof{{{figure.printed_size[0]:.3f}}}{{{heading}}}{{{content}}}%\n"
 
 
-def _graphic(pdf: bytes, out: Path) -> str:
+def _graphic(pdf: bytes, size: tuple[float, float], out: Path) -> str:
     name = generated.sidecar_name("pgfpress", pdf, ".pdf")
     files.write(out / name, pdf)
-    return "\\pgfpress@graphic{{{}}}{{{:.4f}}}{{{:.4f}}}".format(name, *pages.size(pdf))
+    return "\\pgfpress@graphic{{{}}}{{{:.4f}}}{{{:.4f}}}".format(name, *size)
 
 
 @contextlib.contextmanager

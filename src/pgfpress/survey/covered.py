@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import DrawingArea
-from matplotlib.transforms import Bbox
+from matplotlib.patches import Polygon, StepPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, Transform
 from numpy.typing import NDArray
 
 from pgfpress.backend.render import Drawn
@@ -21,8 +23,11 @@ from pgfpress.survey.panels import shown_axes, shown_legends
 
 Points = NDArray[np.float64]
 _MOST_POINTS = 2000
+_MOST_PATHS = 100
 _CURVE_POINTS = 400  # a curve with fewer vertices is sampled along its length
 _RIM = 1.5  # bp: what lies under a frame's very edge can still be seen
+_PEAK = 3.0  # bp by which a hidden part of a curve must outreach all that shows
+_SOLID = 0.6  # a fainter area is a band round some line
 
 
 def covered_series(drawn: Drawn) -> Iterator[dict[str, Any]]:
@@ -40,6 +45,7 @@ def covered_series(drawn: Drawn) -> Iterator[dict[str, Any]]:
                         "kind": kind,
                         "hidden": int(hidden.sum()),
                         "total": len(points),
+                        "has_peak": kind == "curve" and _holds_peak(points[:, 1], hidden),
                         "box": [*map(float, whole.extents)],
                     }
 
@@ -52,48 +58,72 @@ def _covers(legend: Legend, whole: Bbox, drawn: Drawn) -> list[Bbox]:
     return [part.get_window_extent(drawn.ruler) for part in parts]
 
 
+def _holds_peak(heights: Points, hidden: Any) -> bool:
+    lost, shown = heights[hidden], heights[~hidden]
+    return bool(len(shown) and max(lost.max() - shown.max(), shown.min() - lost.min()) > _PEAK)
+
+
 def _series(axes: Axes) -> Iterator[tuple[str, str, Points]]:
     """Each series' label and kind, and points on the page that stand for it."""
     owners: dict[Any, str] = {}
-    caps: list[Artist] = []
+    whiskers: set[Artist] = set()
     for container in axes.containers:
         label = str(container.get_label())
-        if isinstance(container, BarContainer):
-            yield label, "bars", _bar_ends(container, axes)
+        if isinstance(container, BarContainer) and container.patches:
+            first = str(container.patches[0].get_label())  # which is where `hist` puts it
+            yield first if label.startswith("_") else label, "bars", _bar_ends(container, axes)
         elif isinstance(container, ErrorbarContainer):
             owners[container.lines[0]] = label
-            caps += container.lines[1]
-    for line in axes.lines:
-        # Rules such as axhline's are in other coordinates, and are no data.
-        if line.get_visible() and line.get_transform() is axes.transData and line not in caps:
-            yield owners.get(line, str(line.get_label())), *_line_points(line)
-    for marks in axes.collections:
-        if isinstance(marks, PathCollection) and marks.get_visible():
-            offsets = _thinned(marks.get_offsets())
-            yield str(marks.get_label()), "points", marks.get_offset_transform().transform(offsets)
+            whiskers.update(*container.lines[1:])
+    for artist in (*axes.lines, *axes.collections, *axes.patches):
+        if artist.get_visible() and artist not in whiskers and (found := _points(artist, axes)):
+            yield owners.get(artist, str(artist.get_label())), *found
+
+
+def _points(artist: Artist, axes: Axes) -> tuple[str, Points] | None:
+    if isinstance(artist, PathCollection):
+        return "points", artist.get_offset_transform().transform(_thinned(artist.get_offsets()))
+    if artist.get_transform() != axes.transData:  # a rule or a span, which is no data
+        return None
+    if isinstance(artist, Line2D):
+        if str(artist.get_marker()).lower().strip() not in ("", "none"):
+            return "points", axes.transData.transform(_thinned(artist.get_xydata()))
+        paths = [artist.get_path()] if artist.get_linestyle() != "None" else []
+    elif isinstance(artist, LineCollection | PolyCollection) and not _is_faint(artist):
+        paths = [*artist.get_paths()]
+    elif isinstance(artist, StepPatch | Polygon) and not _is_faint(artist):
+        paths = [artist.get_path()]
+    else:
+        return None
+    return ("curve", _along(paths, axes.transData)) if paths else None
+
+
+def _is_faint(area: Any) -> bool:
+    opacities = np.reshape(area.get_facecolor(), (-1, 4))[:, 3]
+    return bool(0 < opacities.max(initial=0) < _SOLID)
 
 
 def _bar_ends(bars: BarContainer, axes: Axes) -> Points:
     """A bar can be read for as long as its end shows."""
     end = (1, 0.5) if bars.orientation == "horizontal" else (0.5, 1)
-    sample = bars.patches[:: len(bars.patches) // 100 + 1]
+    sample = bars.patches[:: len(bars.patches) // _MOST_PATHS + 1]
     ends = [bar.get_patch_transform().transform(end) for bar in sample if bar.get_visible()]
     return axes.transData.transform(np.reshape(ends, (-1, 2)))
 
 
-def _line_points(line: Line2D) -> tuple[str, Points]:
-    transform = line.get_transform()
-    if str(line.get_marker()).lower().strip() not in ("", "none"):
-        return "points", transform.transform(_thinned(line.get_xydata()))
-    if line.get_linestyle() == "None":
-        return "curve", np.empty((0, 2))
-    vertices = transform.transform(_thinned(line.get_path().vertices))
-    if not 1 < len(vertices) < _CURVE_POINTS:
-        return "curve", vertices
+def _along(paths: Sequence[Path], transform: Transform) -> Points:
+    """Points at even steps along lines or outlines."""
+    gap = np.full((1, 2), np.nan)
+    sample = paths[:: len(paths) // _MOST_PATHS + 1]
+    vertices = np.concatenate(
+        [part for path in sample for part in (gap, transform.transform(_thinned(path.vertices)))]
+    )
     steps = np.nan_to_num(np.hypot(*np.diff(vertices, axis=0).T), posinf=0)  # gaps have no length
+    if len(vertices) >= _CURVE_POINTS or not steps.any():
+        return vertices
     along = np.concatenate([[0], np.cumsum(steps)])
     stops = np.linspace(0, along[-1], _CURVE_POINTS)
-    return "curve", np.column_stack([np.interp(stops, along, values) for values in vertices.T])
+    return np.column_stack([np.interp(stops, along, values) for values in vertices.T])
 
 
 def _thinned(points: Any) -> Points:

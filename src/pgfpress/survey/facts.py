@@ -51,8 +51,16 @@ def _texts(drawn: Drawn) -> Iterator[dict[str, Any]]:
                 "corners": _without_padding(placed),
                 "view": [float(edge) for edge in placed.view],
                 "serial": placed.serial,
-                "is_guide": bool(_GUIDES.intersection(placed.groups)) or placed.text in titles,
+                "is_guide": placed.text in titles or _is_guide(placed),
             }
+
+
+def _is_guide(placed: PlacedText) -> bool:
+    """Whether it is part of an axis or legend, or placed on the page and not among the data."""
+    text = placed.artist
+    if text is not None and (text.axes is None or text.get_transform() == text.axes.transAxes):
+        return True
+    return not _GUIDES.isdisjoint(placed.groups)
 
 
 def _is_blanked_tick(placed: PlacedText, drawn: Drawn) -> bool:

@@ -14,9 +14,10 @@ from pgfpress.survey.quads import Rect
 Severity = Literal["error", "warning"]
 WAIVABLE = (
     *("font", "font-embedding", "font-substitution", "missing-glyph"),
-    *("text-size", "hairline", "resolution", "collision", "cut-off", "legend"),
+    *("text-size", "hairline", "resolution", "collision", "cut-off", "hidden-text", "legend"),
     *("fit", "height", "scaled", "greyscale", "colour-blind", "same-colour", "unused"),
 )
+EVERY_FIGURE = "*"  # in place of a name, in a waiver
 _LONGEST_QUOTE = 50
 
 
@@ -53,7 +54,9 @@ def unwaived(project: Project, findings: Iterable[Finding]) -> list[Finding]:
                 cause = f"names '{check}', which is no check that can be waived"
                 raise setting_error(project.root, f"waive.{figure}", cause, remedy)
             waived.add((figure, check.lower()))
-    return [finding for finding in findings if (finding.figure, finding.check) not in waived]
+    return [
+        x for x in findings if waived.isdisjoint({(x.figure, x.check), (EVERY_FIGURE, x.check)})
+    ]
 
 
 def quoted(text: str) -> str:

@@ -13,7 +13,7 @@ _ROUNDING = 0.05  # pt: TeX's 6 pt measures 5.98
 _SCRIPT_SHARE = 0.6  # of the least size of text, for a journal with no rule of its own
 _PANEL_LETTER = re.compile(r"\(?[A-Za-z][).]?")
 # Distances in CIELAB, where black to white is 100 and about 2 is just visible side by side.
-_SAME, _SAME_GREY, _SAME_HUE, _DISTINCT = 2.0, 4.0, 12.0, 20.0
+_SAME, _SAME_GREY, _SAME_HUE, _DISTINCT = 5.0, 4.0, 12.0, 20.0
 
 
 class Sized(NamedTuple):
@@ -93,20 +93,21 @@ def colours(subject: Subject) -> Iterator[Finding]:
         apart = pair["apart"]
         blindness = min(("deuteranopia", "protanopia"), key=apart.__getitem__)
         verdicts = []
-        if apart["colour"] < _SAME:
+        are_named = pair.get("are_named", True)  # or colour may be mere ornament
+        if apart["colour"] < _SAME and are_named:
             verdicts.append(("same-colour", "even in colour", apart["colour"]))
         # Neighbours in a ramp are meant to be alike, and a warning on every three-line plot in
-        # matplotlib's own colours would teach people to ignore the rest.
+        # a library's own colours would teach people to ignore the rest.
         elif apart["colour"] >= _DISTINCT and not pair["by_default"]:
             if apart[blindness] < _SAME_HUE:
                 verdicts.append(("colour-blind", f"with {blindness}", apart[blindness]))
-            if apart["greyscale"] < _SAME_GREY:
+            if apart["greyscale"] < _SAME_GREY and are_named:
                 verdicts.append(("greyscale", "in greyscale", apart["greyscale"]))
         first, second = pair["labels"]
+        both = f"{quoted(first)} and {quoted(second)}"
         for check, how, gap in verdicts:
-            cause = (
-                f"{quoted(first)} and {quoted(second)} look alike {how}, {gap:.1f} apart in CIELAB"
-            )
+            series = both if are_named else f"the series in {both}"
+            cause = f"{series} look alike {how}, {gap:.1f} apart in CIELAB"
             faults[check].append(Fault(cause, [pair["box"]], first, gap, "CIELAB"))
     remedy = "Give them different markers, dashes or hatches, or a darker and a lighter colour."
     for check, found in faults.items():

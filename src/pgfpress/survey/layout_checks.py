@@ -16,7 +16,7 @@ _SLACK_ALONG, _SLACK_ACROSS = 0.02, 0.08
 _TOUCH = 0.2  # text that overlaps by less can still be read
 _HAIR = 0.5  # bp, or pt: an overhang that nobody sees
 _MOST_COLLISIONS = 2000
-_HIDDEN_SHARE = 0.1
+_HIDDEN_SHARE = {"points": 0.03, "bars": 0.03, "curve": 0.05}
 _FEW_MARKS = 30  # in a series this small, every mark counts
 
 
@@ -29,6 +29,8 @@ def collisions(subject: Subject) -> Iterator[Finding]:
         faults.append(Fault(cause, boxes, a.text, depth, "pt"))
     only_touch = all(depth < _TOUCH * min(a.size, b.size) for depth, a, b in pairs)
     remedy = "Move, shorten or rotate one of them, use fewer ticks, or make the figure taller."
+    if subject.is_tikz:
+        remedy = "Move the nodes apart, or shorten or wrap their text."
     return subject.report("collision", "warning" if only_touch else "error", remedy, faults)
 
 
@@ -78,7 +80,7 @@ def cut_off(subject: Subject) -> Iterator[Finding]:
         elif (over := _overhang(box, line.view)) > 4 * slack:  # a rotated box has empty corners
             cause = f"{quoted(line.text)} loses {over:.1f} pt to clipping"
             by_clip.append(Fault(cause, [box], line.text, over, "pt"))
-    if subject.facts.get("kind") == "tikz":
+    if subject.is_tikz:
         remedy, unclip = "Move it, or enlarge the bounding box.", "Move it, or end the \\clip."
     else:
         remedy = 'Use layout="constrained" or bbox_inches="tight", or shorten or move the text.'
@@ -96,11 +98,17 @@ def legends(subject: Subject) -> Iterator[Finding]:
     for series in subject.facts.get("covered", ()):
         share = series["hidden"] / series["total"]
         is_small = series["kind"] != "curve" and series["total"] <= _FEW_MARKS
-        if share >= _HIDDEN_SHARE or is_small:
-            name = quoted(series["label"]) if series["label"] else "a series"
+        if is_small:
             amount = f"{series['hidden']} of the {series['total']} {series['kind']}"
-            cause = f"the legend hides {amount if is_small else f'{share:.0%}'} of {name}"
-            faults.append(Fault(cause, [series["box"]], series["label"], 100 * share, "%"))
+        elif share >= _HIDDEN_SHARE[series["kind"]]:
+            amount = f"{share:.0%}"
+        elif series.get("has_peak"):
+            amount = "the highest or lowest part"
+        else:
+            continue
+        name = quoted(series["label"]) if series["label"] else "a series"
+        cause = f"the legend hides {amount} of {name}"
+        faults.append(Fault(cause, [series["box"]], series["label"], 100 * share, "%"))
     remedy = "Move it with loc= or bbox_to_anchor=, or widen the limits to make room."
     worst_first = sorted(faults, key=lambda fault: -(fault.value or 0))
     return subject.report("legend", "warning", remedy, worst_first)

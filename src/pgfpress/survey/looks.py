@@ -11,7 +11,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.collections import PathCollection
 from matplotlib.colors import TABLEAU_COLORS, to_hex
 from matplotlib.legend import Legend
 from matplotlib.offsetbox import DrawingArea
@@ -26,7 +29,9 @@ from pgfpress.survey.vision import VIEWS, lab
 _MOST_SERIES = 40
 _SAME_SIZE = 1.3  # a smaller ratio of sizes or line widths tells no two series apart
 _NEAR = 20.0  # CIELAB: pairs further apart than this in every view are not worth keeping
-_DEFAULT_COLOURS = {to_hex(colour) for colour in list(TABLEAU_COLORS.values())[:3]}
+_MOST_UNNAMED = 4  # a caption may name this many series by their colours
+_CYCLE = [to_hex(colour) for colour in TABLEAU_COLORS.values()]
+_DEFAULT_TRIOS = ({*_CYCLE[:3]}, {"#4c72b0", "#dd8452", "#55a868"})  # matplotlib's and seaborn's
 
 
 @dataclass(frozen=True)
@@ -39,7 +44,7 @@ class _Look:
 
 
 def lookalikes(drawn: Drawn) -> Iterator[dict[str, Any]]:
-    for legend, box in _legends(drawn):
+    for legend, box, are_named in _legends(drawn):
         entries = list(zip(legend.findobj(DrawingArea), legend.get_texts(), strict=False))
         looks = [x for key, text in entries[:_MOST_SERIES] if (x := _look(key, text.get_text()))]
         for a, b in itertools.combinations(looks, 2):
@@ -55,23 +60,42 @@ def lookalikes(drawn: Drawn) -> Iterator[dict[str, Any]]:
                 yield {
                     "labels": [a.label, b.label],
                     "apart": apart,
-                    "by_default": {look.colour for look in looks} == _DEFAULT_COLOURS,
+                    "by_default": {look.colour for look in looks} in _DEFAULT_TRIOS,
+                    "are_named": are_named,
                     "box": [*map(float, box.extents)],
                 }
 
 
-def _legends(drawn: Drawn) -> Iterator[tuple[Legend, Bbox]]:
-    """The figure's legends or, if it has none, those that its labelled series would get."""
+def _legends(drawn: Drawn) -> Iterator[tuple[Legend, Bbox, bool]]:
+    """Each legend, its place, and whether the script named its series.
+
+    A figure with no legend gets those that its series would have.
+    """
     legends = shown_legends(drawn.figure)
     for legend in legends:
-        yield legend, legend.get_frame().get_window_extent(drawn.ruler)
+        yield legend, legend.get_frame().get_window_extent(drawn.ruler), True
     written = {placed.text for placed in drawn.texts}  # such series are labelled where they lie
     for axes in [] if legends else shown_axes(drawn.figure):
-        entries = zip(*axes.get_legend_handles_labels(), strict=True)
-        unnamed = [entry for entry in entries if entry[1] not in written][:_MOST_SERIES]
-        if len(unnamed) > 1:
-            handles, labels = zip(*unnamed, strict=True)
-            yield Legend(axes, handles, labels), axes.bbox
+        handles, labels = axes.get_legend_handles_labels()
+        named = dict(zip(labels, handles, strict=True))
+        series = {x: named[x] for x in named if x not in written} if named else _by_colour(axes)
+        if len(series) > 1:
+            yield Legend(axes, series.values(), series), axes.bbox, bool(named)
+
+
+def _by_colour(axes: Axes) -> dict[str, Artist]:
+    """A few series with no labels, if their colours were chosen and no note names them."""
+    series: dict[str, Artist] = {
+        to_hex(line.get_color()): line
+        for line in axes.lines
+        if line.get_visible() and line.get_transform() == axes.transData
+    }
+    for marks in axes.collections:
+        colours = np.reshape(marks.get_facecolor(), (-1, 4))
+        if isinstance(marks, PathCollection) and marks.get_visible() and len(colours) == 1:
+            series[to_hex(colours[0])] = marks
+    is_chosen = list(series) != _CYCLE[: len(series)]
+    return series if is_chosen and len(series) <= _MOST_UNNAMED and not axes.texts else {}
 
 
 def _look(key: DrawingArea, label: str) -> _Look | None:

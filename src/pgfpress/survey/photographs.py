@@ -38,11 +38,11 @@ def photographs(drawn: Drawn) -> Iterator[dict[str, Any]]:
 
 
 def _is_photograph(image: AxesImage) -> bool:
-    """Values under a colour map are a heat map, unless the map is the plain grey of a scan."""
+    """Values under a colour map are a heat map, unless the map is a scan's grey, with no bar."""
     shape = np.asarray(image.get_array()).shape
     if min(shape[:2], default=0) < _LEAST_SIDE:
         return False
-    if len(shape) == 2 and image.get_cmap().name not in _GREY_MAPS:
+    if len(shape) == 2 and (image.colorbar or image.get_cmap().name not in _GREY_MAPS):
         return False
     return len(np.unique(_sample(image), axis=0)) >= _LEAST_SHADES
 

@@ -23,7 +23,7 @@ class Line(NamedTuple):
     corners: Quad
     view: Sequence[float]  # the rectangle that its clip and the page leave visible
     serial: int  # the same for the lines of one label
-    is_guide: bool = False  # a title, or part of an axis or legend
+    is_guide: bool = False  # it is meant to be seen, whatever the limits or the clip
 
 
 class Fault(NamedTuple):
@@ -51,9 +51,13 @@ class Subject:
     def surveyed(
         cls, name: str, document: str, journal: Journal | None, facts: Mapping[str, Any]
     ) -> Subject:
-        lines = [Line(**text) for text in facts.get("texts", ()) if "view" in text]
+        lines = [Line(**text) for text in facts.get("texts", ())]
         width, height = facts.get("width", 0), facts.get("height", 0)
         return cls(name, document, journal, width, height, lines, facts)
+
+    @property
+    def is_tikz(self) -> bool:
+        return self.facts.get("kind") == "tikz"
 
     def report(
         self, check: str, severity: Severity, remedy: str, faults: Iterable[Fault]
@@ -92,6 +96,10 @@ class Subject:
         left, bottom, right, top = fault.boxes[0]
         middle = ((left + right) / 2, (bottom + top) / 2)
         return str(min(panels, key=lambda panel: quads.distance(middle, panel["box"]))["letter"])
+
+
+def dimensions(width: float, height: float) -> str:
+    return f"{width * MM_PER_BP:.1f} by {height * MM_PER_BP:.1f} mm"
 
 
 def _rounded(box: Sequence[float]) -> Rect:
