@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pytest
 
 # Logs the width of a figure beside that of its slot.
@@ -118,6 +119,30 @@ def test_a_manuscript_spread_over_files(paper):
     assert_measured_right(paper.typeset(), 3)
 
 
+def test_every_way_to_input_a_figure(paper):
+    ways = {
+        "bare": r"\input figs/bare.pgf ",
+        "macro": r"\def\folder{figs}\input\folder/macro.pgf\relax",
+        "quoted": r'\input{"figs/quoted.pgf"}',
+        "imported": r"\import{figs/}{imported.pgf}",
+        "dotted": r"\subimport{./figs}{dotted.pgf}",
+        "nested": r"\input part",
+    }
+    paper.write("tex/part.tex", r"\input{figs/nested.pgf}")
+    box = "\\noindent\\begin{{minipage}}{{{}pt}}{}\\end{{minipage}}\\par\n"
+    body = "".join(box.format(150 + 10 * index, way) for index, way in enumerate(ways.values()))
+    preamble = "\\usepackage{import,tikz}\\usetikzlibrary{calc}\\input figs/values\n"
+    paper.manuscript(body=body + r"n=\result{n}", preamble=preamble)
+    paper.script("all", LABELS.format(labels=[], names=list(ways)) + "    pgfpress.value('n', 4)")
+    assert "warning" not in paper.run()
+    pdf = paper.typeset()
+    assert "n=4" in pdf.text()
+    assert "Please rebuild" not in pdf.log
+    zs = [glyph.x for page in range(pdf.pages) for glyph in pdf.glyphs(page) if glyph.text == "Z"]
+    assert np.diff(zs) == pytest.approx([0.95 * 10 * 72 / 72.27] * 5, abs=0.1)
+    assert "6 figures checked for PNAS: 0 errors, 0 warnings" in paper.run("check")
+
+
 def test_a_change_of_font_or_slot_lays_the_figure_out_anew(paper):
     body = r"\noindent\begin{minipage}{200pt}\weigh{a}\end{minipage}"
     paper.manuscript(body=body, preamble=WEIGH)
@@ -140,7 +165,8 @@ def test_a_talk_gets_its_own_rendering(paper):
     paper.write(
         "talk/talk.tex",
         rf"""\documentclass{{beamer}}\input{{figs/values.tex}}{WEIGH}\begin{{document}}
-        \begin{{frame}}{{It is \result{{n}}}}\pause\begin{{figure}}\weigh{{a}}\caption{{A.}}\end{{figure}}\end{{frame}}
+        \begin{{frame}}{{It is \result{{n}}}}\pause
+        \begin{{figure}}\weigh{{a}}\caption{{A.}}\end{{figure}}\end{{frame}}
         \begin{{frame}}\begin{{columns}}\column{{150pt}}\weigh{{extra}}\end{{columns}}\end{{frame}}
         \end{{document}}""",
     )
