@@ -20,7 +20,9 @@ ax.scatter(x, y, c=x, s=3)
 ax.set(xlabel="x", ylabel="y")
 fig.savefig("scatter.pgf")
 """
-ARTICLE = "\\documentclass{article}\\usepackage{pgf}\\begin{document}\\input{figs/scatter.pgf}\\end{document}"
+ARTICLE = r"""\documentclass{article}\usepackage{pgf}
+\begin{document}\input{figs/scatter.pgf}\end{document}
+"""
 _EMPTY = "\\rule{0pt}{200pt}%\n"
 
 

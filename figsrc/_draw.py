@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from _style import BLACK, DOTTED, GREY, TICKS, Look
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.colors import to_rgb
@@ -14,6 +13,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter, StrMethodFormatter
 
 import pgfpress
+from _style import BLACK, DOTTED, GREY, TICKS, Look
 
 BAND_OPACITY = 0.18
 # An axis for a share or an accuracy, with room for a marker at 1.

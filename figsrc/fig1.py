@@ -4,7 +4,6 @@ from pathlib import Path
 
 import _captions
 import _programme
-
 import pgfpress
 
 SMALL_RUNS = (

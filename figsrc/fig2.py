@@ -2,19 +2,19 @@
 
 import math
 
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
 import _captions
 import _draw
 import _grounding
 import _layout
 import _montage
 import _style
-import numpy as np
-import pandas as pd
+import pgfpress
 from _stats import CI_STANDARD_ERRORS, summarise
 from _style import BLACK, BLUE, DASHED, RED, Look
-from matplotlib.axes import Axes
-
-import pgfpress
 
 DESCRIPTION = (
     "A: simulated and exact stationary diversity against the grounding fraction. "

@@ -3,16 +3,16 @@
 import math
 import warnings
 
+import pandas as pd
+from matplotlib.axes import Axes
+
 import _captions
 import _draw
 import _layout
 import _style
-import pandas as pd
+import pgfpress
 from _stats import BEST_SPECIALIST, spearman, summarise, with_best_specialist
 from _style import GREY, LEAF, PALE_BLUE, PALE_RED, RED, STEEL, Look
-from matplotlib.axes import Axes
-
-import pgfpress
 
 DESCRIPTION = (
     "A, B: bars of verifier accuracy for specialist, merged and routed language models. "

@@ -1,15 +1,15 @@
 """Fig. 4: blending against union, as the number of parents grows."""
 
+import pandas as pd
+from matplotlib.axes import Axes
+
 import _captions
 import _draw
 import _layout
 import _style
-import pandas as pd
+import pgfpress
 from _stats import summarise
 from _style import BLUE, DASHED, GREEN, GREY, RED, Look
-from matplotlib.axes import Axes
-
-import pgfpress
 
 DESCRIPTION = (
     "Lines against the number of parents. A: rare capabilities that survive a union or a blend. "

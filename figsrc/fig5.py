@@ -2,16 +2,16 @@
 
 import warnings
 
+import pandas as pd
+from matplotlib.axes import Axes
+
 import _captions
 import _draw
 import _layout
 import _style
-import pandas as pd
+import pgfpress
 from _stats import split, summarise
 from _style import BLUE, DOTTED, GREEN, GREY, RED, Look
-from matplotlib.axes import Axes
-
-import pgfpress
 
 DESCRIPTION = (
     "A: offspring less best parent against recombination rate. B: capability against ruggedness. "

@@ -2,15 +2,15 @@
 
 from typing import Any
 
+import pandas as pd
+from matplotlib.axes import Axes
+
 import _captions
 import _draw
 import _style
-import pandas as pd
+import pgfpress
 from _stats import summarise
 from _style import DASH_DOT, DASHED, GREEN, ORANGE, PURPLE, RED, SHORT_DASHED, Look
-from matplotlib.axes import Axes
-
-import pgfpress
 
 DESCRIPTION = (
     "Lines with bands against generation, one for each arm of an ablation. "

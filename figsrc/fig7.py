@@ -1,16 +1,16 @@
 """Fig. 7: speciation in the exact model, in trained networks and in language models."""
 
+import pandas as pd
+from matplotlib.axes import Axes
+
 import _captions
 import _draw
 import _layout
 import _style
-import pandas as pd
+import pgfpress
 from _layout import Key
 from _stats import split, summarise
 from _style import BLACK, DASHED, PALE_BLUE, PALE_GREEN, RED, STEEL, Look
-from matplotlib.axes import Axes
-
-import pgfpress
 
 DESCRIPTION = (
     "A, B: hybrid fitness and inviability against divergence. C, D: the error barrier between "

@@ -22,7 +22,16 @@ STAGES = """
     project tex data text probe backend survey script build review overleaf publish adopt
     notebook watch cli __main__
 """.split()  # noqa: SIM905
-WRITES = {"write_text", "write_bytes", "unlink", "rmtree", "rename", "copytree", "copyfile", "touch"}
+WRITES = {
+    "write_text",
+    "write_bytes",
+    "unlink",
+    "rmtree",
+    "rename",
+    "copytree",
+    "copyfile",
+    "touch",
+}
 
 
 def imported(source):
@@ -46,15 +55,19 @@ def calls(source):
 
 
 def starts_programs(name, source):
-    called = {function for function, _ in calls(source)}
-    return any(re.match(r"subprocess\.(run|Popen|call|check_)|os\.(system|exec)", f) for f in called)
+    starts = r"subprocess\.(run|Popen|call|check_)|os\.(system|exec)"
+    return any(re.match(starts, function) for function, _ in calls(source))
 
 
 def writes_files(name, source):
     for function, node in calls(source):
         modes = [ast.unparse(mode) for mode in (*node.args[1:2], *node.keywords)]
         opens = function == "open" and re.search(r"'[wax]b?\+?'", " ".join(modes))
-        if opens or function.rpartition(".")[2] in WRITES or function in ("os.replace", "os.remove"):
+        if (
+            opens
+            or function.rpartition(".")[2] in WRITES
+            or function in ("os.replace", "os.remove")
+        ):
             return True
     return False
 

@@ -6,11 +6,11 @@ from importlib import import_module
 from pathlib import Path
 
 import pytest
-from support import Paper, squeezed
 
 import pgfpress
 from pgfpress import cli
 from pgfpress.project import load
+from support import Paper, squeezed
 
 ROOT = Path(__file__).parent.parent
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

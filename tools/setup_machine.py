@@ -161,6 +161,8 @@ def set_up_venv(extra: str) -> None:
     print(f"Installing pgfpress{extra} into .venv, at the versions in requirements.txt", flush=True)
     pip = (str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check")
     run(*pip, "--constraint", "requirements.txt", "--editable", f".{extra}")
+    # Where PYTHONDONTWRITEBYTECODE is set, every run would otherwise compile the engine again.
+    run(str(PYTHON), "-m", "compileall", "-q", "-x", "starter", "src")
     for done in (stamp, VENV / "installed.sha256"):  # every extra includes the core
         done.write_text(digest)
 

@@ -36,5 +36,5 @@ def did_you_mean(word: str, choices: Iterable[str]) -> str:
     import difflib
 
     folded = {choice.lower(): choice for choice in choices}
-    near = difflib.get_close_matches(word.lower(), folded, n=1)
+    near = difflib.get_close_matches(word.lower(), folded, n=1, cutoff=0.65)
     return f"Did you mean '{folded[near[0]]}'? " if near else ""

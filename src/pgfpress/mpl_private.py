@@ -95,7 +95,11 @@ def pin_backend(name: str, tried: Callable[[], None]) -> None:
     import matplotlib.pyplot as plt
 
     plt.switch_backend(name)
-    mpl.use = plt.switch_backend = lambda *args, **kwargs: tried()
+
+    def ignore(*args: Any, **kwargs: Any) -> None:
+        tried()
+
+    mpl.use = plt.switch_backend = ignore
 
 
 def mark_literal_text() -> None:

@@ -85,8 +85,8 @@ class Watcher:
                     and Path(folder, name) != project.build
                 ]
         for standing in plan.standings if plan else ():
-            for source in (standing.probe, *standing.records.values()):
-                for kind, _, name in (key.partition(":") for key in source.inputs):
+            for inputs in (standing.probe.inputs, *(r.inputs for r in standing.records.values())):
+                for kind, _, name in (key.partition(":") for key in inputs):
                     path = project.root / name
                     if "texmf" not in name and path.parent.name != "bin":  # not TeX itself
                         found.add(path if kind in ("list", "tree") else path.parent)

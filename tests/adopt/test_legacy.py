@@ -8,9 +8,9 @@ from pathlib import Path
 import pypdfium2
 import pytest
 from matplotlib.transforms import Bbox
-from support import Paper, Pdf
 
 from pgfpress.review.isolate import isolate
+from support import Paper, Pdf
 
 LEGACY = Path(__file__).with_name("legacy")
 NAMES = ["row", "grid", "nested", "maps", "shared_bar", "placed_bar", "twins"]

@@ -6,9 +6,8 @@ import sys
 import zipfile
 from pathlib import Path
 
-from support import Paper, Pdf
-
 from pgfpress.adopt.init import init
+from support import Paper, Pdf
 
 CHECKOUT = Path(__file__).parents[2]
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]

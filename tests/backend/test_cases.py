@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+
 from support import Paper, squeezed
 
 pytestmark = pytest.mark.xdist_group("cases")

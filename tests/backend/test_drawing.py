@@ -8,6 +8,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from scipy import ndimage
+
 from support import Paper, Pdf
 
 pytestmark = pytest.mark.xdist_group("drawing")

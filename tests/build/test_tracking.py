@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
-from support import Paper
 
 from pgfpress import build
 from pgfpress.tex import process
+from support import Paper
 
 pytestmark = pytest.mark.xdist_group("tracking")
 

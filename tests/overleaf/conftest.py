@@ -1,6 +1,7 @@
 import os
 
 import pytest
+
 from overleaf.bridge import TOKEN, Bridge
 from overleaf.machine import Machine
 

@@ -1,6 +1,6 @@
 import pytest
-from overleaf.bridge import ID, TOKEN
 
+from overleaf.bridge import ID, TOKEN
 from pgfpress.errors import PressError
 from pgfpress.overleaf.address import git_address
 

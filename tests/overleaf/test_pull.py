@@ -1,7 +1,7 @@
 import pytest
+
 from overleaf.bridge import git
 from overleaf.machine import MAIN, Machine
-
 from pgfpress import files
 from pgfpress.errors import PressError
 from pgfpress.overleaf.scope import is_safe

@@ -1,8 +1,8 @@
 import json
 
 import pytest
-from overleaf.machine import MAIN, Machine
 
+from overleaf.machine import MAIN, Machine
 from pgfpress import files
 from pgfpress.errors import PressError
 from pgfpress.overleaf.content import digest

@@ -4,8 +4,8 @@ import random
 import re
 
 import pytest
-from overleaf.machine import Machine
 
+from overleaf.machine import Machine
 from pgfpress import files
 from pgfpress.errors import PressError
 

@@ -4,9 +4,9 @@ import json
 import subprocess
 
 import pytest
+
 from overleaf.bridge import TOKEN, git
 from overleaf.machine import MAIN
-
 from pgfpress import files
 from pgfpress.errors import PressError
 from pgfpress.overleaf import mirror

@@ -1,8 +1,8 @@
 import re
 
 import pytest
-from overleaf.machine import MAIN
 
+from overleaf.machine import MAIN
 from pgfpress import files
 from pgfpress.errors import PressError
 from pgfpress.overleaf import trial

@@ -9,6 +9,7 @@ from pathlib import Path
 import pypdfium2
 import pypdfium2.raw as pdfium
 import pytest
+
 from paper.synthetic import write_results
 from support import Paper, squeezed
 

@@ -1,9 +1,9 @@
 import hashlib
 import json
 
-import _captions
 import pytest
 
+import _captions
 from pgfpress import Bundle
 
 

@@ -1,9 +1,10 @@
 import math
 
-import _grounding
 import numpy as np
 import pandas as pd
 import pytest
+
+import _grounding
 
 
 def means(columns):

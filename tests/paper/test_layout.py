@@ -1,9 +1,10 @@
-import _layout
 import numpy as np
 import pytest
-from _layout import Key
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+
+import _layout
+from _layout import Key
 
 X = np.linspace(0, 1, 30)
 ZIGZAG = np.arange(30) % 2

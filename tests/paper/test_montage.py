@@ -1,8 +1,8 @@
-import _montage
 import numpy as np
 import pytest
 from PIL import Image
 
+import _montage
 from pgfpress import Bundle, PressError
 
 

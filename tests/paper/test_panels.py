@@ -2,18 +2,18 @@
 
 import json
 
-import fig2
-import fig3
-import fig4
-import fig5
-import fig6
-import fig7
 import numpy as np
 import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from pytest import approx
 
+import fig2
+import fig3
+import fig4
+import fig5
+import fig6
+import fig7
 from pgfpress import Bundle, PressError
 
 pytestmark = pytest.mark.usefixtures("published")

@@ -1,6 +1,6 @@
-import _programme
 import pytest
 
+import _programme
 from pgfpress import PressError
 
 TABLE = """\

@@ -13,9 +13,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from paper.synthetic import DESIGNS, write_results
 from PIL import Image
 from scipy.stats import spearmanr
+
+from paper.synthetic import DESIGNS, write_results
 from support import Paper
 
 pytestmark = pytest.mark.xdist_group("source-data")

@@ -3,6 +3,7 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+
 from _stats import BEST_SPECIALIST, spearman, split, summarise, with_best_specialist
 
 

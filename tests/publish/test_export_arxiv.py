@@ -4,11 +4,11 @@ import tarfile
 import zipfile
 
 import pytest
-from support import Pdf
 
 from pgfpress import PressError
 from pgfpress.publish import arxiv
 from pgfpress.publish.folder import Voice
+from support import Pdf
 
 pytestmark = pytest.mark.xdist_group("submission")
 

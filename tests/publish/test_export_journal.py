@@ -8,12 +8,12 @@ import pypdfium2
 import pytest
 from PIL import Image
 from pytest import approx
-from support import Pdf
 
 from pgfpress.project.journals import Journal
 from pgfpress.publish import formats
 from pgfpress.publish.folder import Voice
 from pgfpress.publish.journal import Converter
+from support import Pdf
 
 pytestmark = pytest.mark.xdist_group("submission")
 HALF_BLUE = (127, 127, 255)  # the band, over white

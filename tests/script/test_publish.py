@@ -53,7 +53,8 @@ def test_bad_values(arguments, cause):
 
 
 def test_values_and_tables_in_text_maths_and_labels(paper):
-    body = r"""\section{On \result{r}} A\result{r} B$x=\result{r}$ C\result{ci.interval} D$\result{ci.low}$
+    body = r"""\section{On \result{r}} A\result{r} B$x=\result{r}$
+        C\result{ci.interval} D$\result{ci.low}$
         E\result{who} F$y_{\result{who}}$ G\result{small} H\result{share} \input{figs/scores}"""
     preamble = VALUES + r"\usepackage{booktabs,hyperref}\usepackage[ngerman]{babel}"
     paper.manuscript("fig", body=body, preamble=preamble)

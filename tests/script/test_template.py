@@ -10,7 +10,8 @@ TEMPLATE = r"""
     \begin{tikzpicture}
     \useasboundingbox (0,0) rectangle (\VAR{width},-3);
     \BLOCK{for row in rows}
-    \node[right, draw=edge] at (0,\VAR{-0.5 * loop.index}) {\VAR{font(7)}\VAR{row} \VAR{row|literal}};
+    \node[right, draw=edge] at (0,\VAR{-0.5 * loop.index})
+      {\VAR{font(7)}\VAR{row} \VAR{row|literal}};
     \BLOCK{endfor}
     \end{tikzpicture}
 """
@@ -53,7 +54,8 @@ def test_broken_templates_name_their_line(paper):
 
 def test_sizes_and_panel_letters(paper):
     names = ["half", "fixed", "tight", "grid"]
-    weigh = r"\setbox0\hbox{\input{figs/NAME.pgf}}\typeout{SIZE \the\wd0 \space\the\ht0}\noindent\box0\newpage"
+    weigh = r"\setbox0\hbox{\input{figs/NAME.pgf}}\typeout{SIZE \the\wd0 \space\the\ht0}"
+    weigh += r"\noindent\box0\newpage"
     paper.manuscript(body="".join(weigh.replace("NAME", name) for name in [*names, "free"]))
     paper.edit("tex/main.tex", r"\input{figs/free.pgf}", r"\input{copy.tex}")
     paper.plot("half", "pgfpress.size(fig, fraction=0.5)")

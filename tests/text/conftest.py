@@ -2,12 +2,12 @@ import contextlib
 import subprocess
 
 import pytest
-from support import Paper, squeezed
 
 from pgfpress.build.plan import Plan
 from pgfpress.probe.measurer import Measurer
 from pgfpress.tex import prelude
 from pgfpress.text.typesetter import Typesetter
+from support import Paper, squeezed
 
 
 class Bench:

@@ -6,11 +6,11 @@ import unicodedata
 
 import pytest
 from matplotlib import mathtext
-from support import squeezed
 
 from pgfpress import limits
 from pgfpress.text.glyphs import Refusal, symbols
 from pgfpress.text.typesetter import Font
+from support import squeezed
 
 pytestmark = pytest.mark.xdist_group("text")
 FONT = Font(9)

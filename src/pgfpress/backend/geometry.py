@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
+from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, IdentityTransform, Transform
 
@@ -28,6 +29,12 @@ def colour(rgba: Sequence[float]) -> Colour:
     return round(float(rgba[0]), 3), round(float(rgba[1]), 3), round(float(rgba[2]), 3)
 
 
+def clip_path(gc: GraphicsContextBase) -> Path | None:
+    """In page coordinates."""
+    path, transform = gc.get_clip_path()
+    return None if transform is None else transform.transform_path(cast(Path, path))
+
+
 def style_of(gc: GraphicsContextBase, face: Face) -> Style:
     forced = gc.get_alpha() if gc.get_forced_alpha() else None
     style = Style()
@@ -40,7 +47,9 @@ def style_of(gc: GraphicsContextBase, face: Face) -> Style:
     if gc.get_linewidth() <= 0 or edge[3] == 0 or opacity == 0:
         return style
     offset, dashes = gc.get_dashes()
-    pattern = () if dashes is None or not np.any(dashes) else tuple(map(float, dashes))
+    pattern = (
+        () if dashes is None or not np.any(dashes) else tuple(np.asarray(dashes, float).tolist())
+    )
     return style._replace(
         stroke=colour(edge),
         stroke_opacity=opacity,
@@ -82,9 +91,8 @@ class Geometry:
         operators = ""
         if gc.get_clip_rectangle() is not None:
             operators = rectangle(self.view(gc)) + " W n "
-        path, transform = gc.get_clip_path()
-        if path is not None:
-            operators += self._area(transform.transform_path(path)) + " W n "
+        if (path := clip_path(gc)) is not None:
+            operators += self._area(path) + " W n "
         return operators
 
     def reach(self, gc: GraphicsContextBase, path: Path) -> Rect | None:
@@ -107,7 +115,7 @@ class Geometry:
     def path(self, gc: GraphicsContextBase, path: Path, face: Face) -> Iterator[Shape]:
         """`path` is in page coordinates, and not far."""
         style, clip = style_of(gc, face), self.clip(gc)
-        # matplotlib cuts and simplifies straight lines only, and bends a curve that leaves the page.
+        # matplotlib simplifies only straight lines, and its cut bends a curve that leaves the page.
         bare_line = face is None and not gc.get_hatch() and _is_straight(path)
         outline = mpl_private.path_operators(
             path,
@@ -140,7 +148,7 @@ class Geometry:
 
     def _hatching(self, gc: GraphicsContextBase, clip: str, bounds: Rect) -> Iterator[Shape]:
         """Tiles hang from the page's top left corner, as in matplotlib's other backends."""
-        rgba = gc.get_hatch_color()
+        rgba = to_rgba(gc.get_hatch_color())
         opacity = round(float(rgba[3]), 3)
         width = float(gc.get_hatch_linewidth())
         style = Style(colour(rgba), opacity, colour(rgba), opacity, width, 0, 0, (0.0, ()))

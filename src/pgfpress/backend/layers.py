@@ -13,6 +13,7 @@ from matplotlib.transforms import Affine2D, TransformedPath
 from PIL import Image
 
 from pgfpress import mpl_private
+from pgfpress.backend.geometry import clip_path
 from pgfpress.backend.picture import Rect, Sidecar
 
 # Where each of the renderer's methods takes transforms to the page, counted after `gc`.
@@ -52,8 +53,8 @@ class VectorLayer:
 class RasterLayer:
     def __init__(self, page: Rect, ppi: float) -> None:
         self.scale = ppi / 72
-        size = (math.ceil(length * self.scale) for length in page[2:])
-        self.renderer = RendererAgg(*size, ppi)
+        width, height = (math.ceil(length * self.scale) for length in page[2:])
+        self.renderer = RendererAgg(width, height, ppi)
 
     def draw(self, method: str, gc: GraphicsContextBase, *args: Any, **kwargs: Any) -> None:
         zoom = Affine2D().scale(self.scale)
@@ -61,9 +62,8 @@ class RasterLayer:
         own.copy_properties(gc)
         if (box := gc.get_clip_rectangle()) is not None:
             own.set_clip_rectangle(box.transformed(zoom))
-        path, transform = gc.get_clip_path()
-        if path is not None:
-            own.set_clip_path(TransformedPath(path, transform + zoom))
+        if (path := clip_path(gc)) is not None:
+            own.set_clip_path(TransformedPath(path, zoom))
         scaled = list(args)
         for index in _TRANSFORMS.get(method, ()):
             scaled[index] = (args[index] + zoom).frozen()

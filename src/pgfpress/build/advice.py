@@ -35,6 +35,7 @@ def warnings(plan: Plan, *, complete: bool) -> Iterator[str]:
             file = os.path.basename(slot.path)
             place = f"{files.shown(document.folder / slot.file, plan.project.root)}:{slot.line}"
             if not (document.figs / file).exists():
-                yield f"{place} inputs {slot.path}, which no script makes. {did_you_mean(file, made)}"
+                hint = did_you_mean(file, made)
+                yield f"{place} inputs {slot.path}, which no script makes. {hint}".rstrip()
             elif slot.path.startswith("../") and file in made:
                 yield f"{place} inputs {slot.path}. Its own is {document.figs_prefix}/{file}."

@@ -14,7 +14,7 @@ _DRAWING_STAGES = ("", "backend", "data", "probe", "script", "survey", "tex", "t
 
 
 def installed(prints: Fingerprints) -> dict[str, str]:
-    """Every distribution's version. importlib.metadata would take longer than a whole idle build."""
+    """Every distribution's version. importlib.metadata would take longer than an idle build."""
     found = {"Python": "{}.{}".format(*sys.version_info)}
     for folder in reversed(sys.path):
         for entry in os.listdir(folder) if os.path.isdir(folder) else ():

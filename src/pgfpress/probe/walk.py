@@ -114,6 +114,7 @@ def _conclude(
     for suffix in (".cls", ".sty", ".cfg", ".tex"):  # a new file may hide an installed one
         pattern = f"glob:{glob.escape(shown(document.folder, project.root))}/*{suffix}"
         inputs[pattern] = prints.of(pattern)
+    why = (stopped.cause, stopped.remedy, stopped.file or "", stopped.line) if stopped else None
     return Probe(
         slots=tuple(said.slots),
         others=tuple(said.others),
@@ -121,7 +122,7 @@ def _conclude(
         preamble=_preamble(document, prints, said, [p for p in (*own, *system) if p in early]),
         input_encoding=said.input_encoding,
         loads_pgf=said.loads_pgf,
-        stopped=stopped and (stopped.cause, stopped.remedy, stopped.file or "", stopped.line),
+        stopped=why,
         inputs=inputs,
     )
 

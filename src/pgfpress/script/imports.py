@@ -18,7 +18,8 @@ from pgfpress.script.tracking import Tracker
 # Readers that open their first argument where no audit hook sees it.
 _READERS = {
     "pyarrow": "memory_map input_stream OSFile",
-    "pyarrow.parquet": "read_table read_pandas read_schema read_metadata ParquetFile ParquetDataset",
+    "pyarrow.parquet": "read_table read_pandas read_schema read_metadata "
+    "ParquetFile ParquetDataset",
     "pyarrow.dataset": "dataset parquet_dataset",
     "pyarrow.feather": "read_table read_feather FeatherDataset",
     "pyarrow.csv": "read_csv open_csv",
@@ -80,7 +81,12 @@ class Imports:
             return None
         loader: Any = spec.loader
         execute = loader.exec_module
-        loader.exec_module = lambda module: (execute(module), self._cover(module))
+
+        def execute_and_cover(module: ModuleType) -> None:
+            execute(module)
+            self._cover(module)
+
+        loader.exec_module = execute_and_cover
         return spec
 
     def finish(self) -> list[str]:

@@ -95,4 +95,4 @@ def _left_edge(axes: Axes, renderer: RendererBase) -> float:
         box = axes.yaxis.label.get_window_extent(renderer)
     elif axes.axison:
         box = axes.yaxis.get_tightbbox(renderer)
-    return min(axes.bbox.x0, box.x0) if box else axes.bbox.x0
+    return float(min(axes.bbox.x0, box.x0) if box else axes.bbox.x0)

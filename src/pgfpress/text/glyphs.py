@@ -153,7 +153,7 @@ class Glyphs:
 
     def _latin_spellings(self, cluster: str) -> Iterator[str]:
         spellings = [cluster] if self.reads_utf8 and len(cluster) == 1 else []
-        base, *marks = unicodedata.normalize("NFD", cluster)
+        base, *marks = list(unicodedata.normalize("NFD", cluster))
         if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
             if accent := _ACCENTS[marks[0]][0]:
                 spellings.append(f"\\{accent}{{{base}}}")
@@ -171,7 +171,7 @@ class Glyphs:
                 yield reads(cluster, f"\\fontencoding{{{encoding}}}\\selectfont {cluster}")
 
     def _maths_spellings(self, cluster: str) -> Iterator[str]:
-        base, *marks = unicodedata.normalize("NFD", cluster)
+        base, *marks = list(unicodedata.normalize("NFD", cluster))
         if len(cluster) > 1 and len(marks) == 1 and marks[0] in _ACCENTS:
             letters = [base] if base.isascii() and base.isalnum() else self._maths_spellings(base)
             yield from (f"\\{_ACCENTS[marks[0]][1]}{{{letter}}}" for letter in letters)

@@ -1,7 +1,8 @@
 """A citation in a legend resolves against the manuscript, and the frame fits
 the resolved text."""
 
-# preamble: \AtEndDocument{\begin{thebibliography}{9}\bibitem[Baseline2020]{base} A report.\end{thebibliography}}
+# preamble: \AtEndDocument{\begin{thebibliography}{9}
+# preamble: \bibitem[Baseline2020]{base} A report.\end{thebibliography}}
 # expect: Fit [Baseline2020]
 import matplotlib.pyplot as plt
 import numpy as np
