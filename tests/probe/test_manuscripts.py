@@ -105,8 +105,7 @@ def test_a_manuscript_spread_over_files(paper):
     paper.edit("tex/main.tex", r"\undefinedmacro\input{absent}", "")
     assert "building" not in paper.run()
     pdf = paper.typeset()
-    assert re.search(r"WEIGHED cell 288\.0\d*pt ?288\.0pt", pdf.log)
-    assert re.search(r"WEIGHED sub 207\.0\d*pt", pdf.log)
+    assert weighed(pdf) == pytest.approx({"cell": 288, "sub": 207}, abs=0.01)
     assert_measured_right(pdf, 3)
     assert "LocalInsideZDarwin[1859],1aZ" in pdf.text()
     sub, cell = [g for g in pdf.glyphs() if g.text == "Z"][::3]
@@ -117,6 +116,22 @@ def test_a_manuscript_spread_over_files(paper):
     paper.edit("tex/refs.bib", "Darwin", "Wallace-Darwin")
     assert "a label now sets differently" in paper.run()
     assert_measured_right(paper.typeset(), 3)
+
+
+def test_works_that_only_labels_cite(paper):
+    works = {"z": "Zeta", **{f"a{number}": f"Alpha{number}" for number in range(9)}}
+    entries = (f"@misc{{{key}, author={{{name}}}, title={{T}}}}" for key, name in works.items())
+    paper.write("tex/refs.bib", "\n".join(entries))
+    body = r"\input{figs/a.pgf}\bibliographystyle{plain}\bibliography{refs}"
+    paper.manuscript(body=body)
+    labels = [r"\cite{z}", rf"\cite{{{','.join(list(works)[1:])}}}"]
+    paper.script("a", LABELS.format(labels=labels, names=["a"]))
+    assert "warning" not in paper.run()
+    pdf = paper.typeset()
+    assert "[10]Z" in pdf.text()
+    zs = [glyph.x for glyph in pdf.glyphs() if glyph.text == "Z"]
+    assert zs[:3] == pytest.approx([zs[0]] * 3, abs=0.1)
+    assert paper.run("status") == "everything is up to date\n"
 
 
 def test_every_way_to_input_a_figure(paper):

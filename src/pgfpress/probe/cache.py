@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,7 +25,7 @@ class ProbeCache:
         self.document = document
         self._prints = prints
         self._folder = project.state / document.name
-        self._labels: Mapping[str, Collection[str]] = {}
+        self._labels: dict[str, dict[str, None]] = {}
 
     def current(self, labels: Mapping[str, Collection[str]], *, live: bool) -> Probe:
         """The probe of the document as it is now.
@@ -33,7 +33,7 @@ class ProbeCache:
         `labels` are those of the figures already built, which a new walk measures again. `live`
         says that some use the manuscript's macros, references or values.
         """
-        self._labels = labels
+        self._labels = {slot: dict.fromkeys(own) for slot, own in labels.items()}
         saved = store.load(self._folder / "probe.json")
         last = Probe.from_json(saved["probe"]) if saved and saved["key"] == self._key() else None
         if last and not self._prints.changes(
@@ -46,8 +46,10 @@ class ProbeCache:
             return self.resolve()
         return probe
 
-    def resolve(self) -> Probe:
-        """Probe again, with references and citations resolved."""
+    def resolve(self, labels: Iterable[tuple[str, str]] = ()) -> Probe:
+        """Probe again, with references and citations resolved, and with these labels in place."""
+        for slot, tex in labels:
+            self._labels.setdefault(slot, {})[tex] = None
         return self._walk(resolve=True)
 
     def references(self) -> Mapping[str, str]:

@@ -31,9 +31,7 @@ class _Station:
 class Measurer:
     def __init__(self, cache: ProbeCache, probe: Probe) -> None:
         self.probe = probe
-        self._known: dict[tuple[str, str], Box] = {}
-        for slot, boxes in probe.boxes.items():
-            self._known.update({(slot, tex): Box(*box) for tex, box in boxes.items()})
+        self._known = _measured_in(probe)
         self._cache = cache
         self._stations: list[_Station] = []
         self._claims: dict[str, list[_Station]] = {}  # by client: its first and its latest
@@ -54,10 +52,10 @@ class Measurer:
     def measure(self, client: str, slot: str, tex: str) -> Box:
         box = self._known.get((slot, tex))
         if box is None:
-            resolved = self.probe.resolved
+            probe = self.probe
             box = self._ask(self._station(client, slot), tex)
-            if needs_references(box) and not resolved:
-                self._resolve()
+            if needs_references(box) and (not probe.resolved or box.undefined.startswith("\\cite")):
+                self._resolve(slot, tex)
                 box = self._ask(self._station(client, slot), tex)
             self._known[slot, tex] = box
         return box
@@ -134,10 +132,16 @@ class Measurer:
             station.walker = Walker(self._cache.document, references)
             return station.walker
 
-    def _resolve(self) -> None:
+    def _resolve(self, slot: str, tex: str) -> None:
+        """A label may be all that cites a work, and that work may renumber the other labels'."""
         with self._lock:
-            if not self.probe.resolved:
-                self.probe = self._cache.resolve()
-                for station in self._stations:
-                    if station.walker:
-                        station.walker.spoiled = True
+            sound = [label for label, box in list(self._known.items()) if not box.error]
+            self.probe = self._cache.resolve([*sound, (slot, tex)])
+            self._known = _measured_in(self.probe)
+            for station in self._stations:
+                if station.walker:
+                    station.walker.spoiled = True
+
+
+def _measured_in(probe: Probe) -> dict[tuple[str, str], Box]:
+    return {(slot, tex): Box(*box) for slot, own in probe.boxes.items() for tex, box in own.items()}
