@@ -109,7 +109,7 @@ def test_the_venv_is_redone_only_when_it_must_be(machine, monkeypatch):
     (setup.VENV / "bin").mkdir(parents=True)  # as an interrupted run leaves it
     for extra in ("", "", "[dev]", "[dev]", ""):
         setup.set_up_venv(extra)
-    assert steps == ["venv", ".", ".[dev]"]
+    assert steps == ["venv", ".", "src", ".[dev]", "src"]
     (setup.ROOT / "requirements.txt").write_text("second")
     setup.set_up_venv("")
-    assert steps[3:] == ["."]
+    assert steps[5:] == [".", "src"]

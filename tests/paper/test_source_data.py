@@ -316,13 +316,17 @@ def exported(paper, number, letter):
     return series
 
 
+def near(cell):
+    is_exact = cell is None or isinstance(cell, str)
+    return cell if is_exact else pytest.approx(cell, rel=1e-11, abs=1e-12)
+
+
 @pytest.mark.parametrize("panel", [f"{n}{letter}" for n in PANELS for letter in PANELS[n]])
 def test_panel(paper, panel):
     found, expected = exported(paper, *panel), EXPECTED[panel](paper)
     assert found.keys() == expected.keys()
     for name, rows in expected.items():
-        wanted = [pytest.approx(row, rel=1e-11, abs=1e-12) for row in sorted(rows)]
-        assert sorted(found[name]) == wanted, name
+        assert sorted(found[name]) == [tuple(map(near, row)) for row in sorted(rows)], name
 
 
 def test_the_montage(paper):

@@ -35,7 +35,7 @@ def test_broken_templates_name_their_line(paper):
     paper.manuscript(preamble=r"\usepackage{tikz}")
     faults = {
         "undefined": ("rows", "rowz", "templates/undefined.j2:6: 'rowz' is undefined"),
-        "syntax": ("endfor", "endif", "templates/syntax.j2:8: Encountered unknown tag 'endif'"),
+        "syntax": ("endfor", "endif", "templates/syntax.j2:9: Encountered unknown tag 'endif'"),
         "latex": (
             r"\node",
             r"\nodd",

@@ -20,7 +20,8 @@ from pgfpress.survey.subject import dimensions
 from pgfpress.tex.values import read_values
 
 _VISIBLE = 4  # of 255, in any channel
-_MARK = (255, 214, 0, 150)  # a highlighter's yellow, under which both versions stay legible
+_MARK = (255, 214, 0, 80)  # a highlighter's yellow, under which both versions stay legible
+_OUTLINE = (230, 0, 126, 255)  # which shows on yellow too
 _MARK_PIXELS = 11  # a single pixel would vanish on screen
 
 
@@ -131,6 +132,7 @@ def _change(before: Isolated | None, figure: Reviewed, since: str, inputs: list[
     if resized:
         statement += f"; it was {dimensions(*sizes[0])} and is {dimensions(*sizes[1])}"
     marks = np.zeros((*changed.shape, 4), np.uint8)
+    marks[maximum_filter(changed, _MARK_PIXELS + 4)] = _OUTLINE
     marks[maximum_filter(changed, _MARK_PIXELS)] = _MARK
     images = {"before": then, "after": now, "changed": Image.fromarray(marks)}
     return Change(statement, inputs, {key: pages.png(x, ppi) for key, x in images.items()}, width)
