@@ -82,7 +82,7 @@ def test_classes_and_engines(paper, name):
 
 def test_a_manuscript_spread_over_files(paper):
     paper.write("tex/local.cls", r"\LoadClass{article}\RequirePackage{pgf}\def\kind{Local}")
-    paper.write("tex/setup/macros.tex", r"\usepackage[font={small,sf}]{subcaption}" + WEIGH)
+    paper.write("tex/setup/macros.tex", r"\usepackage{subcaption}" + WEIGH)
     paper.write("tex/refs.bib", "@book{key, author={Darwin, C.}, title={Origin}, year=1859}")
     paper.write(
         "tex/main.tex",
@@ -92,7 +92,7 @@ def test_a_manuscript_spread_over_files(paper):
     )
     paper.write(
         "tex/chapters/one.tex",
-        r"""\begin{figure}\def\inner{Inside}
+        r"""\begin{figure}\def\inner{Inside}\captionsetup{font={small,sf}}
         \begin{subfigure}{.6\linewidth}\weigh{sub}\caption{Sub.}\label{sub}\end{subfigure}
         \caption{Whole.}\end{figure}
         \begin{figure}\def\inner{Other words}\caption{Above.}
