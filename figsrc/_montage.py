@@ -55,7 +55,8 @@ def read(bundle: pgfpress.Bundle) -> Montage:
 def _eight_bit(image: Image.Image) -> NDArray[np.uint8]:
     if image.mode.startswith("I"):  # 16-bit grey, which Pillow's conversion would clip to white
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-    return np.asarray(image.convert("RGBA" if image.has_transparency_data else "RGB"))
+    opaque = "L" if image.mode in ("1", "L") else "RGB"  # one channel is quicker to resample
+    return np.asarray(image.convert("RGBA" if image.has_transparency_data else opaque))
 
 
 def _numbers(bundle: pgfpress.Bundle, key: str, default: tuple[float, ...]) -> list[float]:

@@ -1,6 +1,7 @@
 """Fig. 2: grounding. Stationary diversity against fresh data, and collapse on MNIST."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -112,7 +113,8 @@ def diversity(ax: Axes, run: pgfpress.Bundle) -> None:
 
 def digits(ax: Axes, montage: _montage.Montage) -> None:
     height, width = montage.pixels.shape[:2]
-    ax.imshow(montage.pixels, extent=(0, width, height, 0), interpolation="nearest")
+    greys: dict[str, Any] = {"cmap": "gray", "vmin": 0, "vmax": 255, "interpolation_stage": "data"}
+    ax.imshow(montage.pixels, extent=(0, width, height, 0), interpolation="nearest", **greys)
     ax.set_yticks(montage.centres, [f"{generation:g}" for generation in montage.generations])
     ax.set(xticks=[], ylabel="generation", anchor="NW")
     ax.tick_params(length=0, pad=3)

@@ -1,6 +1,7 @@
 """Figures take their width, fonts, macros and references from wherever they are input."""
 
 import re
+import subprocess
 
 import numpy as np
 import pytest
@@ -48,7 +49,9 @@ def weighed(pdf):
 
 def assert_measured_right(pdf, count):
     """The last Zs of each figure, `count` to a figure, stand one above another."""
-    zs = [glyph.x for page in range(pdf.pages) for glyph in pdf.glyphs(page) if glyph.text == "Z"]
+    # PDFium rounds the widths of glyphs, and so drifts along a line.
+    words = subprocess.check_output(["pdftotext", "-raw", "-bbox", pdf.path, "-"], text=True)
+    zs = [float(edge) for edge in re.findall(r'xMax="([\d.]+)"[^>]*>[^<]*Z<', words)]
     assert zs
     assert len(zs) % count == 0
     for start in range(0, len(zs), count):

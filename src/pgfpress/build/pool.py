@@ -27,7 +27,10 @@ _THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # What to import ahead, if any of the project's Python files has the word.
 _PRELOADS = {
     "pandas": ("pandas",),
-    "bundle": ("pgfpress.data.bundle", "pgfpress.data.table", "pyarrow.parquet"),
+    "bundle": (
+        *("pgfpress.data.bundle", "pgfpress.data.table", "pgfpress.data.yaml_file"),
+        *("pyarrow.parquet", "pyarrow.pandas_compat"),
+    ),
     "scipy.stats": ("scipy.stats",),
     "import stats": ("scipy.stats",),
     "seaborn": ("seaborn",),

@@ -52,17 +52,12 @@ class Runner:
             result = self._run(plan.standing(task.document), task, jobs[id(task)])
             return task, result, time.monotonic() - began
 
-        largest = max(tasks, key=lambda task: jobs[id(task)].script.stat().st_size, default=None)
-
         def order(task: Task) -> tuple[float, int]:
-            """Longest first. Among new scripts that is a guess from size, made for one only.
-
-            The others go in the document's order, in which one TeX serves them all.
-            """
+            """Longest first. New scripts go in the document's order, which TeX can follow."""
             standing = plan.standing(task.document)
             record = standing.records.get(task.script)
             place = [slot.name for slot in standing.probe.slots].index(jobs[id(task)].home)
-            return -(record.seconds if record else 1e9), -1 if task is largest else place
+            return -(record.seconds if record else 1e9), place
 
         executor = ThreadPoolExecutor(self._jobs)
         try:

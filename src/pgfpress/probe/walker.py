@@ -27,7 +27,8 @@ _LASTING = re.compile(
     r"font(?:dimen)?|hyphenchar|skewchar|aftergroup|directlua|g@addto@macro|use\w+library|"
     r"ExplSyntaxOn|scantokens|catcode)(?![a-zA-Z])|\^\^"
 )
-_DEFINED_QUERY = re.compile(r"\\ifdefined\\\w+")
+# Uses of those that only read: a test, a font's measure, and a name with an argument in it.
+_HARMLESS = re.compile(r"\\ifdefined\\\w+|=\\fontdimen\d\\font\b|\\csname ?\w+@\w*#\d")
 _UNDEFINED = re.compile(
     r"Warning: (?:Hyper r|R)eference `(?P<ref>.*?)'.* undefined"
     r"|Warning: Citation [`'](?P<cite>.*?)'.* undefined"
@@ -37,7 +38,7 @@ _UNDEFINED = re.compile(
 
 def lasts(tex: str) -> bool:
     """Whether setting this could change what TeX does afterwards."""
-    return _LASTING.search(_DEFINED_QUERY.sub("", tex)) is not None
+    return _LASTING.search(_HARMLESS.sub("", tex)) is not None
 
 
 def stage(document: Document, out: Path) -> None:

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, SourceFileLoader
 from types import CodeType, ModuleType
 from typing import Any
@@ -37,6 +36,14 @@ _TRANSPARENT |= {"bottleneck", "charset_normalizer", "psutil"}
 _UNSEEN = re.compile(r"pyarrow\.(fs|lib)\b|FileSystem\b|\bATTACH\b")
 
 
+def _strings(constant: object) -> Iterator[str]:
+    if isinstance(constant, str) and len(constant) < 1000:
+        yield constant
+    elif isinstance(constant, CodeType | tuple | frozenset):
+        for inner in constant.co_consts if isinstance(constant, CodeType) else constant:
+            yield from _strings(inner)
+
+
 class Imports:
     """Stands first on sys.meta_path."""
 
@@ -61,12 +68,11 @@ class Imports:
         """Compile one of the user's files, and note the signs of reads that will not be seen."""
         with open(path, "rb") as stream:
             source = stream.read()
-        tree = ast.parse(source, path)
-        values = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
-        self._constants.update(v for v in values if isinstance(v, str) and len(v) < 1000)
+        code = compile(source, path, "exec", dont_inherit=True)
+        self._constants.update(_strings(code))
         if _UNSEEN.search(source.decode(errors="replace")):
             self._tracker.lose_sight()
-        return compile(tree, path, "exec", dont_inherit=True)
+        return code
 
     def find_spec(
         self, name: str, path: Sequence[str] | None, target: ModuleType | None = None
