@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE, STDOUT
 from unittest import mock
 
 from benchmarks import measure
@@ -19,7 +20,7 @@ from pgfpress.tex import process
 
 
 def rows(paper: Path, repeats: int) -> Iterator[Row]:
-    wall = measure.medians(
+    wall = measure.in_turns(
         {
             "stock": lambda: measure.rival(paper, "stock", *FIGURES).wall,
             "ours": lambda: measure.build(paper, from_nothing=True).wall,
@@ -30,7 +31,8 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
     yield Row("Building all figures from nothing", said, wall["ours"] / wall["stock"], 0.6)
     yield _idle(paper, 5 * repeats)
     yield _prose(paper)
-    saves = dict(_saves(paper))
+    each = list(_saves(paper, repeats))
+    saves = {name: median(time for saved, time in each if saved == name) for name in FIGURES}
     typical, slowest = median(saves.values()), max(saves, key=saves.__getitem__)
     yield Row(
         "`watch`, save to .pgf: median script", f"{typical:.2f} s", typical / wall["stock"], 1 / 8
@@ -42,7 +44,7 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
 def _idle(paper: Path, repeats: int) -> Row:
     time.sleep(2)  # files younger than this are hashed every time
     measure.build(paper)
-    wall = measure.medians(
+    wall = measure.in_turns(
         {
             "python": lambda: measure.run([PYTHON, "-c", "pass"], paper).wall,
             "ours": lambda: measure.build(paper).wall,
@@ -62,10 +64,10 @@ def _prose(paper: Path) -> Row:
     return Row("After an edit to the prose", said, start.call_count + 2 * len(due), 1)
 
 
-def _saves(paper: Path) -> Iterator[tuple[str, float]]:
+def _saves(paper: Path, repeats: int) -> Iterator[tuple[str, float]]:
     """Each edit adds a new label, so that TeX has something to measure."""
     command = [PYTHON, "build.py", "watch"]
-    with subprocess.Popen(command, cwd=paper, stdout=subprocess.PIPE, text=True) as watch:
+    with subprocess.Popen(command, cwd=paper, stdout=PIPE, stderr=STDOUT, text=True) as watch:
 
         def wait_for(words: str) -> None:
             assert watch.stdout is not None
@@ -73,14 +75,13 @@ def _saves(paper: Path) -> Iterator[tuple[str, float]]:
                 raise RuntimeError("watch ended")
 
         try:
-            for name in FIGURES:
+            for edit, name in enumerate(FIGURES * repeats):
                 wait_for("typeset")
-                time.sleep(4 if name == FIGURES[0] else 0.5)  # until TeX waits at every figure
-                script = paper / "figsrc" / f"{name}.py"
-                source = script.read_text()
-                label = f"fig.text(0.5, 0.5, 'edit of {name}'); fig.savefig("
+                time.sleep(1 if edit else 4)  # until TeX waits at every figure
+                source = (measure.CHECKOUT / "figsrc" / f"{name}.py").read_text()
+                label = f"fig.text(0.5, 0.5, 'edit {edit}'); fig.savefig("
                 start = time.perf_counter()
-                script.write_text(source.replace("fig.savefig(", label))
+                (paper / "figsrc" / f"{name}.py").write_text(source.replace("fig.savefig(", label))
                 wait_for(f"wrote tex/figs/{name}.pgf")
                 yield name, time.perf_counter() - start
         finally:

@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,10 +48,14 @@ def run(command: Sequence[str | Path], cwd: Path) -> Cost:
     return Cost(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
-def medians(trials: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, float]:
+def in_turns(
+    trials: Mapping[str, Callable[[], float]],
+    repeats: int,
+    summary: Callable[[Iterable[float]], float] = statistics.median,
+) -> dict[str, float]:
     """The trials take turns, so that a slow minute on the machine slows them all."""
     rounds = [{name: trial() for name, trial in trials.items()} for _ in range(repeats)]
-    return {name: statistics.median(each[name] for each in rounds) for name in trials}
+    return {name: summary(each[name] for each in rounds) for name in trials}
 
 
 def copy_of_paper(folder: Path) -> Path:

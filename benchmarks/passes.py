@@ -116,7 +116,7 @@ def _passes(folders: Mapping[str, Path], repeats: int) -> dict[str, float]:
     for folder in folders.values():
         measure.run(["latexmk", "-norc", "-pdf", "-interaction=batchmode", "main.tex"], folder)
     trials = {name: functools.partial(_pass, folder) for name, folder in folders.items()}
-    return measure.medians(trials, repeats)
+    return measure.in_turns(trials, repeats, min)  # noise only adds, and would swamp a difference
 
 
 def _pass(folder: Path) -> float:

@@ -21,7 +21,7 @@ from pgfpress.tex.typeset import failure, typeset
 _NEVER_WATCHED = {"__pycache__", "site-packages", "node_modules"}
 # What TeX writes beside a manuscript that is built in place.
 _BY_PRODUCTS = (".aux", ".log", ".fls", ".fdb_latexmk", ".out", ".bbl", ".blg", ".bcf", ".gz")
-_QUIET_MS = 30  # an editor's save is several events
+_QUIET_MS = 15  # an editor's save is several events
 
 
 class Watcher:

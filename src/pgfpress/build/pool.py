@@ -10,7 +10,6 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 from pgfpress import files
@@ -47,6 +46,7 @@ class Pool:
         self._context: Any = multiprocessing.get_context(self._method)
         self._project = project
         self._running: set[Any] = set()
+        self._spares: list[tuple[Any, Connection]] = []
         self._stopped = False
 
     def warm(self) -> None:
@@ -63,17 +63,20 @@ class Pool:
         with _environment():
             forkserver.ensure_running()
 
+    def keep_spare(self) -> None:
+        """Have the next script's process start now, and rehearse while it waits."""
+        if not self._spares:
+            self._spares.append(self._start(rehearse=True))
+
     def run(self, job: Job, measure: Callable[[str, str], Box]) -> Result:
         with files.scratch() as folder, contextlib.ExitStack() as stack:
             log = folder / "printed.txt"
             files.write(log, "")
-            ours, theirs = self._context.Pipe()
+            worker, ours = self._take_spare() or self._start(rehearse=False)
             stack.callback(ours.close)
-            worker = self._context.Process(target=_serve, args=(job, theirs, log))
-            with _environment(), theirs:
-                worker.start()
-            self._running.add(worker)
             try:
+                with contextlib.suppress(OSError):  # the first read reports a dead process
+                    ours.send((job, log))
                 result = self._converse(job, worker, ours, measure)
             finally:
                 _end(worker)
@@ -87,6 +90,21 @@ class Pool:
         self._stopped = True
         for worker in list(self._running):
             process.kill(worker.pid)
+        while spare := self._take_spare():
+            _end(spare[0])
+
+    def _start(self, *, rehearse: bool) -> tuple[Any, Connection]:
+        ours, theirs = self._context.Pipe()
+        worker = self._context.Process(target=_serve, args=(theirs, rehearse))
+        with _environment(), theirs:
+            worker.start()
+        self._running.add(worker)
+        return worker, ours
+
+    def _take_spare(self) -> tuple[Any, Connection] | None:
+        with _starting:
+            spare = self._spares.pop() if self._spares else None
+        return spare if spare and spare[0].is_alive() else None
 
     def _converse(
         self, job: Job, worker: Any, pipe: Connection, measure: Callable[[str, str], Box]
@@ -115,10 +133,10 @@ class Pool:
         return _failed(job, cause, "Look for an endless loop, or raise `timeout` in pgfpress.toml.")
 
 
-def _serve(job: Job, pipe: Connection, log: Path) -> None:
+def _serve(pipe: Connection, rehearse: bool) -> None:
     from pgfpress.script.worker import serve  # heavy, and never imported by the build itself
 
-    serve(job, pipe, log)
+    serve(pipe, rehearse=rehearse)
 
 
 def _answer(measure: Callable[[str, str], Box], slot: str, tex: str) -> Box | PressError:

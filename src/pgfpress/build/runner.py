@@ -72,7 +72,8 @@ class Runner:
             executor.shutdown(cancel_futures=True)
 
     def keep_warm(self, plan: Plan) -> None:
-        """Have a TeX wait at each of the paper's first figures."""
+        """Have a process wait for the next script, and a TeX at each of the first figures."""
+        self.pool.keep_spare()
         standing = plan.standings[0]
         names = dict.fromkeys(slot.name for slot in standing.probe.slots if slot.name != END)
         for name in list(names)[:_WARM_SLOTS]:

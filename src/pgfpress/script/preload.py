@@ -1,10 +1,12 @@
 """The fork server's first import, so that each script's process starts with the work done."""
 
+import contextlib
 import gc
 import importlib
 import importlib.util
 import os
 import sys
+from collections.abc import Iterator
 
 _OWN = ("inputs", "panels", "publish", "worker")
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, collecting is a tenth of the imports
@@ -20,9 +22,22 @@ def _postpone(package: str, name: str) -> None:
     spec.loader.exec_module(module)
 
 
+@contextlib.contextmanager
+def _without_tables_in_docstrings() -> Iterator[None]:
+    """Listing each artist's properties for `help` is a quarter of the time to import pyplot."""
+    inspector = importlib.import_module("matplotlib.artist").ArtistInspector
+    original, inspector.get_setters = inspector.get_setters, lambda self: []
+    aliases, inspector.get_aliases = inspector.get_aliases, lambda self: {}
+    try:
+        yield
+    finally:
+        inspector.get_setters, inspector.get_aliases = original, aliases
+
+
 gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 # A collection in a child would otherwise touch, and so copy, every page that it inherited.
 os.register_at_fork(before=gc.freeze)
 _postpone("fontTools", "subset")  # matplotlib's PDF backend wants it, for text that it never gets
-for _name in ("matplotlib.pyplot", *(f"pgfpress.script.{own}" for own in _OWN)):
-    importlib.import_module(_name)
+with _without_tables_in_docstrings():
+    for _name in ("matplotlib.pyplot", *(f"pgfpress.script.{own}" for own in _OWN)):
+        importlib.import_module(_name)

@@ -10,10 +10,10 @@ import traceback
 import types
 import warnings
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.figure import Figure
 
 from pgfpress import files, mpl_private
 from pgfpress.backend import canvas
@@ -27,9 +27,18 @@ from pgfpress.tex import process
 from pgfpress.tex.box import Box
 
 
-def serve(job: Job, parent: Connection, log: Path) -> None:
-    """Ask the parent for each measurement, and send it the Result at the end."""
-    _detach(log)
+def serve(parent: Connection, *, rehearse: bool) -> None:
+    """Take a job from the parent, ask it for each measurement, and send it the Result."""
+    _detach()
+    if rehearse:
+        _rehearse()
+    try:
+        job, log = parent.recv()
+    except EOFError:
+        return
+    descriptor = os.open(log, os.O_WRONLY | os.O_APPEND)
+    os.dup2(descriptor, 1)
+    os.dup2(descriptor, 2)
     parent.send(None)
     lock = threading.Lock()
 
@@ -47,13 +56,22 @@ def serve(job: Job, parent: Connection, log: Path) -> None:
     parent.send(result)
 
 
-def _detach(log: Path) -> None:
+def _rehearse() -> None:
+    """A process's first figure pays for late imports, empty caches and copied pages."""
+    with mpl.rc_context(), warnings.catch_warnings(action="ignore"):
+        mpl.rcdefaults()
+        figure = Figure(layout="constrained")
+        for axes in figure.subplots(2, 2).flat:
+            axes.errorbar([1, 2], [1, 2], [1, 1], marker="o", label="a")
+            axes.bar([1], [1])
+            axes.legend()
+        figure.draw_without_rendering()
+
+
+def _detach() -> None:
     """Lead a process group, so that all the script starts can be ended, and end with the parent."""
     if hasattr(os, "setsid"):
         os.setsid()
-    descriptor = os.open(log, os.O_WRONLY | os.O_APPEND)
-    os.dup2(descriptor, 1)
-    os.dup2(descriptor, 2)
 
     def follow_parent() -> None:
         parent = multiprocessing.parent_process()
