@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import math
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -52,16 +53,9 @@ class Runner:
             result = self._run(plan.standing(task.document), task, jobs[id(task)])
             return task, result, time.monotonic() - began
 
-        def order(task: Task) -> tuple[float, int]:
-            """Longest first. New scripts go in the document's order, which TeX can follow."""
-            standing = plan.standing(task.document)
-            record = standing.records.get(task.script)
-            place = [slot.name for slot in standing.probe.slots].index(jobs[id(task)].home)
-            return -(record.seconds if record else 1e9), place
-
         executor = ThreadPoolExecutor(self._jobs)
         try:
-            futures = {executor.submit(work, task) for task in sorted(tasks, key=order)}
+            futures = {executor.submit(work, task) for task in self._ordered(plan, tasks, jobs)}
             for future in as_completed(futures):
                 futures.remove(future)  # and with it the result's bytes
                 yield future.result()
@@ -83,6 +77,26 @@ class Runner:
         self.pool.stop()
         for measurer in self._measurers.values():
             measurer.close()
+
+    def _ordered(self, plan: Plan, tasks: Sequence[Task], jobs: Mapping[int, Job]) -> list[Task]:
+        """Longest first. New scripts go in the document's order, which TeX can follow.
+
+        Only the last few of those go by size, so that no core is left with a long one at the end.
+        """
+
+        def seconds(task: Task) -> float:
+            record = plan.standing(task.document).records.get(task.script)
+            return record.seconds if record else math.inf
+
+        def place(task: Task) -> int:
+            slots = plan.standing(task.document).probe.slots
+            return [slot.name for slot in slots].index(jobs[id(task)].home)
+
+        ordered = sorted(tasks, key=lambda task: (-seconds(task), place(task)))
+        if self._jobs > 1 and ordered and seconds(ordered[-1]) == math.inf:
+            last = slice(-self._jobs - 1, None)
+            ordered[last] = sorted(ordered[last], key=lambda t: -len(_source(jobs[id(t)].script)))
+        return ordered
 
     def _measurer(self, standing: Standing) -> Measurer:
         measurer = self._measurers.get(standing.document)
@@ -136,9 +150,13 @@ def _home(plan: Plan, standing: Standing, script: Path) -> Slot:
         raise PressError(cause, remedy, file=file, line=line)
     stems = {Path(other).stem for other in plan.scripts}
     spare = [slot for slot in probe.slots if slot.name not in stems] or [probe.slots[-1]]
-    source = script.read_text("utf-8", "replace") if script.is_file() else ""
+    source = _source(script)
     named = (slot for slot in spare if slot.name != END and slot.name in source)
     return probe.slot(script.stem) or next(named, spare[0])
+
+
+def _source(script: Path) -> str:
+    return script.read_text("utf-8", "replace") if script.is_file() else ""
 
 
 def _merge(result: Result, other: Result) -> None:

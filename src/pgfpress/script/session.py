@@ -175,8 +175,8 @@ class Session:
         def measure(tex: str) -> Box:
             if tex not in known:
                 box = known[tex] = self._measure(slot.name, tex)
-                if not box.error:
-                    self.result.boxes.setdefault(slot.name, {})[tex] = list(box)
+                # A failure too, such as a glyph's first spelling, or the next run would start TeX.
+                self.result.boxes.setdefault(slot.name, {})[tex] = list(box)
             return known[tex]
 
         job = self.job
