@@ -7,6 +7,7 @@ import importlib.util
 import os
 import sys
 from collections.abc import Iterator
+from typing import Any
 
 _OWN = ("inputs", "panels", "publish", "worker")
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000  # at Python's 700, collecting is a tenth of the imports
@@ -24,14 +25,13 @@ def _postpone(package: str, name: str) -> None:
 
 @contextlib.contextmanager
 def _without_tables_in_docstrings() -> Iterator[None]:
-    """Listing each artist's properties for `help` is a quarter of the time to import pyplot."""
-    inspector = importlib.import_module("matplotlib.artist").ArtistInspector
-    original, inspector.get_setters = inspector.get_setters, lambda self: []
-    aliases, inspector.get_aliases = inspector.get_aliases, lambda self: {}
+    """Listing each artist's properties for `help` takes a good share of pyplot's import."""
+    artist: Any = importlib.import_module("matplotlib.artist")
+    original, artist.kwdoc = artist.kwdoc, lambda artist: ""
     try:
         yield
     finally:
-        inspector.get_setters, inspector.get_aliases = original, aliases
+        artist.kwdoc = original
 
 
 gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
