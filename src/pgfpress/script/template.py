@@ -71,7 +71,8 @@ def _make(
         session.refuse(name, item, refusal)
     if refused:
         return
-    tex = f"\\hbox{{{typesetter.selector(base)}%\n{body}%\n}}"
+    # aastex leaves a space after every environment.
+    tex = f"\\hbox{{{typesetter.selector(base)}%\n{body}%\n\\unskip}}"
     box = typesetter.measure(tex)
     if box.error:
         raise _tex_error(box.error, body, folder / source)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
@@ -60,5 +61,5 @@ def unwaived(project: Project, findings: Iterable[Finding]) -> list[Finding]:
 
 
 def quoted(text: str) -> str:
-    line = " ".join(text.split())
+    line = " ".join(re.sub(r"\\mathdefault\{(.*)\}", r"\1", text).split())  # a tick's own wrapper
     return f"'{line if len(line) <= _LONGEST_QUOTE else line[: _LONGEST_QUOTE - 3] + '...'}'"

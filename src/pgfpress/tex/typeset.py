@@ -54,7 +54,9 @@ def failure(output: str, main: Path, *, last: bool = False) -> PressError:
     remedy = "Correct the manuscript there."
     if name := log.missing_file(error):
         remedy = f"Put {name} beside {main.name}, or install it: `pgfpress doctor` says how."
-    file = main.parent / error.file if error.file else main
+    if not error.file or Path(error.file).name.startswith("pgfpress-"):  # ours runs the main file
+        return PressError(f"LaTeX: {error.message}", remedy, file=main)
+    file = main.parent / error.file
     return PressError(f"LaTeX: {error.message}", remedy, file=file, line=error.line)
 
 
