@@ -31,6 +31,8 @@ PLOTS = {
     "legend": "ax.plot(range(9), 'o', label='dots'); ax.legend(loc='center')",
     "curve": "ax.plot([0, 0], label='flat'); t = ax.twinx(); "
     "t.plot([], label='b'); t.legend(loc=10)",
+    "buried": "ax.text(.3, .5, 'buried', zorder=0); ax.fill([0, 1, 1, 0], [0, 0, 1, 1], 'C0')",
+    "unnamed": "ax.plot([1, 2], c='tab:red'); ax.plot([2, 1], c='tab:green')",
     "wide": "pgfpress.size(fig, width='100mm')",
     "tall": "pgfpress.size(fig, height='230mm')",
     "grey": TWO.format("tab:blue", "tab:red"),
@@ -121,6 +123,8 @@ def findings(paper, figure):
         ("clipped", "cut-off", "warning", {"cause": "to clipping"}),
         ("legend", "legend", "warning", {"cause": "hides 1 of the 9 points of 'dots'"}),
         ("curve", "legend", "warning", {"text": "flat"}),
+        ("buried", "hidden-text", "warning", {"text": "buried", "value": 100}),
+        ("unnamed", "colour-blind", "warning", {"cause": "the series in '#d62728' and '#2ca02c'"}),
         ("wide", "fit", "error", {"value": 100, "cause": "its slot is 83.8 mm"}),
         ("grey", "greyscale", "warning", {"cause": "'first' and 'second'"}),
         ("blind", "colour-blind", "warning", {"cause": "deuteranopia"}),
@@ -208,6 +212,8 @@ def test_warnings_alone_pass_and_waivers_are_counted_and_checked(paper):
     assert "1 figure checked for PNAS: 0 errors, 1 warning" in output
     paper.write("pgfpress.toml", '[waive]\nfig = "text-size"\n')
     assert paper.run("check") == "1 figure checked for PNAS: 0 errors, 0 warnings, 1 waived\n"
+    paper.write("pgfpress.toml", '[waive]\n"*" = ["text-size"]\n')
+    assert "0 warnings, 1 waived" in paper.run("check")
     paper.write("pgfpress.toml", '[waive]\nfig = ["grayscale"]\n')
     assert "Did you mean 'greyscale'?" in paper.run("check", code=1)
     paper.write("pgfpress.toml", '[waive]\nfgi = ["legend"]\n')
