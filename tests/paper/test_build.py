@@ -126,3 +126,10 @@ def test_sparse_results_under_another_class(tmp_path):
     assert_fit_to_submit(pdf, 512)
     assert_reads(pdf, "threshold not reached", "1 replicate per arm", "no diversity preservation")
     assert not re.search("fullsystem|sharedstart", pdf.text())
+
+
+def test_figures_moved_into_one_column_stack_their_panels(tmp_path):
+    paper = copy_paper(tmp_path)
+    shutil.copytree(ROOT / "results", tmp_path / "results")
+    paper.edit("tex/main.tex", "figure*", "figure")
+    assert "warning" not in paper.run("build", *FIGURES[:6])  # Fig. 7's six panels need the width
