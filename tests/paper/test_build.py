@@ -11,7 +11,7 @@ import pypdfium2.raw as pdfium
 import pytest
 
 from paper.synthetic import write_results
-from support import Paper, squeezed
+from support import Paper, Pdf, squeezed
 
 ROOT = Path(__file__).parents[2]
 FIGURES = ["fig1.tikz", *(f"fig{number}.pgf" for number in range(2, 8))]
@@ -26,7 +26,14 @@ LIKE_PNAS = r"""
 \LoadClass{manuscript}
 \RequirePackage[OT1]{fontenc}
 \RequirePackage[english]{babel}
-\RequirePackage{amsmath,hyperref}
+\RequirePackage{amsmath,amssymb,hyperref,microtype,fancyhdr,lineno,caption}
+\RequirePackage[numbers,sort&compress,round]{natbib}
+\RequirePackage[layoutsize={8.125in,10.875in},layouthoffset=13pt,margin=40pt,
+  textwidth=512pt]{geometry}
+\DeclareCaptionFormat{plainsans}{\sffamily\fontsize{7}{9}\selectfont#1#2#3}
+\captionsetup{format=plainsans}
+\pagestyle{fancy}
+\AtBeginDocument{\RequirePackage{draftwatermark}}
 \setlength\textwidth{512pt}
 """
 MORE_PROGRAMME = """
@@ -125,6 +132,9 @@ def test_sparse_results_under_another_class(tmp_path):
     pdf = paper.typeset()
     assert_fit_to_submit(pdf, 512)
     assert_reads(pdf, "threshold not reached", "1 replicate per arm", "no diversity preservation")
+    assert "no errors" in paper.run("export", "journal", "--out", "out")
+    assert "DRAFT" in pdf.text()
+    assert "DRAFT" not in Pdf(tmp_path / "out" / "fig4.pdf").text()
     assert not re.search("fullsystem|sharedstart", pdf.text())
 
 
