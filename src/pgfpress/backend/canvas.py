@@ -14,7 +14,7 @@ from matplotlib.backends.backend_pgf import FigureCanvasPgf
 from matplotlib.figure import Figure
 
 from pgfpress import mpl_private
-from pgfpress.backend import spacing, ticks
+from pgfpress.backend import shortcuts, spacing
 from pgfpress.backend.lettering import FAMILY, Lettering
 from pgfpress.backend.renderer import Ruler
 
@@ -74,7 +74,7 @@ def install(host: Host, font_size: float) -> None:
     mpl_private.mark_literal_text()
     mpl_private.keep_text_under_path_effects()
     spacing.remember_tight_layout()
-    ticks.reuse()
+    shortcuts.install()
     _route_savefig(host)
     # What matplotlib draws without us, such as a TextPath, still needs a font file.
     fonts = font_manager.fontManager.ttflist

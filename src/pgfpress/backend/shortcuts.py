@@ -1,4 +1,4 @@
-"""Spares matplotlib its repeated work on ticks.
+"""Quicker ways to the same answers, where matplotlib's layout spends its time.
 
 In one pass over a figure, each spine, label and aligned neighbour has an axis' ticks placed and
 measured again. No script runs during such a pass, so the answers hold until the axes move.
@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import functools
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis, YAxis
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.transforms import Bbox, BboxBase
 
 from pgfpress import mpl_private
 
@@ -29,10 +31,19 @@ class _Pass(threading.local):
 _pass = _Pass()
 
 
-def reuse() -> None:
+def install() -> None:
     for owner, name in _PASSES:
         setattr(owner, name, _as_pass(getattr(owner, name)))
     mpl_private.remember_tick_work(_recall)
+    BboxBase.union = staticmethod(_union)  # type: ignore[method-assign]
+
+
+def _union(bboxes: Sequence[BboxBase]) -> Bbox:
+    """Two calls to numpy in all, where matplotlib makes four for each box."""
+    if not len(bboxes):
+        raise ValueError("'bboxes' cannot be empty")
+    corners = np.concatenate([box.get_points() for box in bboxes])
+    return Bbox([corners.min(axis=0), corners.max(axis=0)])
 
 
 def _as_pass(method: Callable[..., Any]) -> Callable[..., Any]:
