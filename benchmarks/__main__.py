@@ -1,4 +1,4 @@
-"""Prints the table in docs/performance.md. It works on copies, and takes a few minutes."""
+"""Prints the table in docs/performance.md. It works on copies, and takes about ten minutes."""
 
 import argparse
 import itertools
@@ -15,6 +15,10 @@ if __name__ == "__main__":
         folder = Path(name).resolve()
         paper = measure.copy_of_paper(folder / "paper")
         print("| Work | Measured | Ratio | At most | |\n|---|---|---|---|---|")
-        parts = builds.rows(paper, repeats), passes.rows(paper, 2 * repeats), scale.rows(folder)
+        parts = (
+            builds.rows(paper, repeats),
+            passes.rows(paper, 8 * repeats),
+            scale.rows(folder, repeats),
+        )
         for row in itertools.chain(*parts):
             print(row, flush=True)

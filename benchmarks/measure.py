@@ -9,7 +9,7 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,14 +48,17 @@ def run(command: Sequence[str | Path], cwd: Path) -> Cost:
     return Cost(wall, after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime)
 
 
-def in_turns(
-    trials: Mapping[str, Callable[[], float]],
-    repeats: int,
-    summary: Callable[[Iterable[float]], float] = statistics.median,
-) -> dict[str, float]:
-    """The trials take turns, so that a slow minute on the machine slows them all."""
-    rounds = [{name: trial() for name, trial in trials.items()} for _ in range(repeats)]
-    return {name: summary(each[name] for each in rounds) for name in trials}
+def in_turns(trials: Mapping[str, Callable[[], float]], repeats: int) -> dict[str, float]:
+    """Each trial's median, judged round by round against the first trial's.
+
+    A slow minute on the machine then slows them all, and leaves their ratios alone.
+    """
+    rounds = [[trial() for trial in trials.values()] for _ in range(repeats)]
+    unit = statistics.median(each[0] for each in rounds)
+    return {
+        name: unit * statistics.median(each[index] / each[0] for each in rounds)
+        for index, name in enumerate(trials)
+    }
 
 
 def copy_of_paper(folder: Path) -> Path:

@@ -47,7 +47,7 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
     yield Row("A pass over the whole paper", said, cpu["ours"] / cpu["all pdf"], 1.5)
     ours, stock = (_kilobytes(paper / folder) for folder in ("tex/figs", "stock"))
     yield Row("Size of the .pgf files", f"{ours:.0f} kB; stock {stock:.0f} kB", ours / stock, 1 / 3)
-    yield from _against_matplot2tikz(paper, repeats)
+    yield from _against_matplot2tikz(paper, repeats // 4)
     yield _scatter(paper.parent / "scatter", repeats)
 
 
@@ -58,16 +58,10 @@ def _against_matplot2tikz(paper: Path, repeats: int) -> Iterator[Row]:
         print("matplot2tikz draws none of the figures in a form that compiles")
         return
     others = {f"{name}.pgf": _EMPTY for name in FIGURES if name not in drawn}
-    folders = {
-        "empty": _variant(paper, "tikz", {f"{name}.pgf": _EMPTY for name in FIGURES}),
-        "tikz": _variant(paper, "tikz", others),
-        "ours empty": _variant(paper, "ours", {f"{name}.pgf": _EMPTY for name in FIGURES}),
-        "ours": _variant(paper, "ours", others),
-    }
-    cpu = _passes(folders, repeats)
-    ours, theirs = cpu["ours"] - cpu["ours empty"], cpu["tikz"] - cpu["empty"]
-    work = f"CPU added by those that matplot2tikz can draw ({', '.join(drawn)})"
-    yield Row(work, f"{ours:.2f} s; matplot2tikz {theirs:.2f} s", ours / theirs)
+    cpu = _passes({kind: _variant(paper, kind, others) for kind in ("ours", "tikz")}, repeats)
+    work = f"A pass with only those that matplot2tikz can draw ({', '.join(drawn)})"
+    said = f"{cpu['ours']:.2f} s; matplot2tikz {cpu['tikz']:.2f} s"
+    yield Row(work, said, cpu["ours"] / cpu["tikz"])
 
 
 def _compiles(paper: Path, name: str) -> bool:
@@ -116,7 +110,7 @@ def _passes(folders: Mapping[str, Path], repeats: int) -> dict[str, float]:
     for folder in folders.values():
         measure.run(["latexmk", "-norc", "-pdf", "-interaction=batchmode", "main.tex"], folder)
     trials = {name: functools.partial(_pass, folder) for name, folder in folders.items()}
-    return measure.in_turns(trials, repeats, min)  # noise only adds, and would swamp a difference
+    return measure.in_turns(trials, repeats)
 
 
 def _pass(folder: Path) -> float:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -20,27 +21,39 @@ with open("/proc/self/status") as status, open(f"memory/{os.getpid()}", "w") as 
 """
 
 
-def rows(folder: Path) -> Iterator[Row]:
-    seconds, megabytes = _built(folder / "base", lambda paper: None)
-    yield Row("Largest worker on this paper", f"{megabytes:.0f} MB", megabytes / 500, 1)
-    changes = {
-        "70 figures instead of 7": (_ten_times_the_figures, 10, 1.1),
-        "10 × the rows": (_tables(lambda table: pd.concat([table] * 10)), 10, 500 / megabytes),
-        "200 unused columns": (_tables(_widened), 1.25, 1.1),
+def rows(folder: Path, repeats: int) -> Iterator[Row]:
+    changes: dict[str, tuple[Callable[[Path], None], float]] = {
+        "base": (lambda paper: None, 1),
+        "70 figures instead of 7": (_ten_times_the_figures, 10),
+        "10 × the rows": (_tables(lambda table: pd.concat([table] * 10)), 10),
+        "200 unused columns": (_tables(_widened), 1.25),
     }
-    for index, (work, (change, slower, larger)) in enumerate(changes.items()):
-        time, memory = _built(folder / f"scale{index}", change)
-        yield Row(f"{work}: time", f"{time:.1f} s; {seconds:.1f} s before", time / seconds, slower)
-        yield Row(f"{work}: memory of a worker", f"{memory:.0f} MB", memory / megabytes, larger)
+    papers = {work: _changed(folder / work, change) for work, (change, _) in changes.items()}
+    trials = {work: functools.partial(_seconds, paper) for work, paper in papers.items()}
+    times = measure.in_turns(trials, repeats)
+    seconds, megabytes = times.pop("base"), _megabytes(papers["base"])
+    yield Row("Largest worker, against 500 MB", f"{megabytes:.0f} MB", megabytes / 500, 1)
+    for work, time in times.items():
+        said, memory = f"{time:.1f} s; {seconds:.1f} s before", _megabytes(papers[work])
+        yield Row(f"{work}: time", said, time / seconds, changes[work][1])
+        most = 500 / megabytes if "rows" in work else 1.1
+        yield Row(f"{work}: memory of a worker", f"{memory:.0f} MB", memory / megabytes, most)
 
 
-def _built(folder: Path, change: Callable[[Path], None]) -> tuple[float, float]:
+def _changed(folder: Path, change: Callable[[Path], None]) -> Path:
     paper = measure.copy_of_paper(folder)
     for script in paper.glob("figsrc/fig*.py"):
         script.write_text(script.read_text() + _REPORT_MEMORY)
     change(paper)
-    wall = measure.build(paper).wall
-    return wall, max(float(path.read_text()) for path in paper.glob("memory/*")) / 1024
+    return paper
+
+
+def _seconds(paper: Path) -> float:
+    return measure.build(paper, from_nothing=True).wall
+
+
+def _megabytes(paper: Path) -> float:
+    return max(float(path.read_text()) for path in paper.glob("memory/*")) / 1024
 
 
 def _ten_times_the_figures(paper: Path) -> None:
