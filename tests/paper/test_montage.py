@@ -17,7 +17,7 @@ def test_the_authors_title_and_labels_are_cropped_by_default(tmp_path):
     pixels = np.full((510, 400), 255, np.uint8)
     pixels[60:, 68:] = 7
     montage = _montage.read(bundle(tmp_path, pixels))
-    assert montage.pixels.shape == (450, 332, 3)
+    assert montage.pixels.shape == (450, 332)
     assert (montage.pixels == 7).all()
     assert montage.centres == [41.5, 131.5, 222, 312.5, 402.5]
     assert montage.generations == [0, 4, 8, 12, 15]
@@ -26,7 +26,7 @@ def test_the_authors_title_and_labels_are_cropped_by_default(tmp_path):
 def test_settings_describe_another_picture_which_may_have_16_bits(tmp_path):
     settings = "crop: {top: 10, left: 0}\nrow_centres: [15, 25]\nrow_generations: [0, 30]"
     montage = _montage.read(bundle(tmp_path, np.full((30, 40), 0x8000, np.uint16), settings))
-    assert montage.pixels.shape == (20, 40, 3)
+    assert montage.pixels.shape == (20, 40)
     assert (montage.pixels == 0x80).all()
     assert (montage.centres, montage.generations) == ([5, 15], [0, 30])
 
