@@ -6,6 +6,7 @@ import contextlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import IO
 
 from pgfpress.errors import PressError
 
@@ -53,6 +54,13 @@ def scratch() -> Iterator[Path]:
 
     with tempfile.TemporaryDirectory(prefix="pgfpress-", ignore_cleanup_errors=True) as folder:
         yield Path(folder).resolve()
+
+
+def shared_scratch() -> IO[bytes]:
+    """A nameless file to which forked processes can append, a whole write at a time."""
+    import tempfile
+
+    return tempfile.TemporaryFile("a+b", buffering=0)
 
 
 def shown(path: str | Path, root: Path) -> str:

@@ -125,6 +125,7 @@ def test_bad_scripts_are_reported_and_stop_no_other(paper):
     paper.script("bundle", "pgfpress.bundle('E9')")
     paper.script("huge", "plt.figure(figsize=(1, 900)).savefig('huge')")
     paper.script("twin", "plt.figure().savefig('../../A.pdf')")
+    paper.script("pool", "import multiprocessing as m\nm.Pool(1).apply(plt.savefig, ['p'])")
     paper.script("dots", "plt.figure().savefig('figs/..')")
     paper.plot("labels", "ax.set(title='日本', xlabel='$x^2^3$')\nax.set_ylabel('$\\theta$')")
     said = paper.run(code=1)
@@ -138,6 +139,7 @@ def test_bad_scripts_are_reported_and_stop_no_other(paper):
         "bundle: results",
         "huge: figsrc/huge.py:4: a figure of 1 × 900 in is beyond the limit",
         "saves a figure of this name too",
+        "pool: figsrc/pool.py:5: RuntimeError: figures and values cannot be made in a process",
         'dots: figsrc/dots.py:4: "figs/.." gives no usable name',
         "labels: figsrc/labels.py:5: label \"日本\": the manuscript's fonts have no '日' (U+65E5",
         'labels: figsrc/labels.py:5: label "$x^2^3$": LaTeX: Double superscript',

@@ -55,6 +55,11 @@ READERS = {
     "helper": ("../figsrc/_helper.py", text, "import _helper"),
     "declared": ("c.txt", text, "pgfpress.depends(P)"),
     "argument": ("d.txt", text, "subprocess.run(['cat', P], capture_output=True)"),
+    "forked": (
+        "f.npy",
+        lambda p, x: np.save(p, x),
+        "from multiprocessing import Pool; Pool(2).map(np.load, ['data/' + chr(102) + '.npy'])",
+    ),
     "moved": ("e.txt", text, "os.chdir('data'); open('e.txt').read()"),
 }
 OTHERS = {
@@ -119,7 +124,7 @@ def test_a_changed_input_makes_its_reader_stale_and_no_other(paper, name):
         ("data/trial1.dat", {"pathglob"}),
         ("data/parts/k=2/0.parquet", {"listed", "partitions"}),
         ("data/optional.txt", {"optional"}),
-        ("results/run/raw.bin", {"hidden", "argument"}),  # both run other programs
+        ("results/run/raw.bin", {"hidden", "argument", "forked"}),  # they start processes
         ("matplotlibrc", {"fig", *OTHERS, *READERS}),
         ("data/notes.txt", set()),
         ("figsrc/_unused.py", set()),

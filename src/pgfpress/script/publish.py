@@ -124,6 +124,7 @@ def _publish(name: str, text: str, tex: str) -> None:
     if not re.fullmatch(r"[A-Za-z0-9._:-]{1,100}", name):
         raise PressError(f"{name!r} cannot name a value", "Use letters, digits and . - _ : only.")
     if session := Session.active:
+        session.require_own_process()
         if name in session.result.values:
             raise PressError(f"the value {name} is published twice", "Rename one of them.")
         session.result.values[name] = Value(text, tex, session.source)

@@ -44,6 +44,7 @@ class Session:
         self._letterings: dict[str, Lettering] = {}
         self._measuring_in = job.home
         self._saved_as: dict[str, tuple[Figure, str]] = {}
+        self._process = os.getpid()
 
     @property
     def lettering(self) -> Lettering:
@@ -54,11 +55,20 @@ class Session:
             self._letterings[slot.name] = Lettering(self._typesetter(slot), self.note)
         return self._letterings[self._measuring_in]
 
+    def require_own_process(self) -> None:
+        """What a forked copy made would be lost with it."""
+        if os.getpid() != self._process:
+            raise RuntimeError(
+                "figures and values cannot be made in a process that the script starts; "
+                "compute there, and draw in the script itself"
+            )
+
     def note(self, text: str) -> None:
         if text not in self.result.notes:
             self.result.notes.append(text)
 
     def save(self, figure: Figure, path: str, options: dict[str, Any]) -> None:
+        self.require_own_process()
         name, suffix = figure_name(path)
         if Tracker.active:
             Tracker.active.unwritten[os.path.abspath(path)] = lambda: self._size(name)

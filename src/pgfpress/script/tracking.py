@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import json
 import os
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from multiprocessing.process import BaseProcess
 from types import FrameType
-from typing import Any, ClassVar
+from typing import IO, Any, ClassVar
 
 from pgfpress import files
 from pgfpress.fingerprints import ABSENT, UNSTABLE, Fingerprint, Fingerprints, signature
@@ -37,12 +39,23 @@ class Tracker:
         self._signatures: dict[str, str] = {}
         self._written: set[str] = set()
         self._local = threading.local()
+        self._process = os.getpid()
+        self._reports: IO[bytes] | None = None  # where forked processes say what they read
 
     def start(self) -> None:
         Tracker.active = self
         sys.addaudithook(self._audit)
         for name in ("stat", "access"):  # no audit event tells of a test for existence
             setattr(os, name, self._watching(getattr(os, name)))
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._open_reports)
+        start = BaseProcess.start
+
+        def start_unseen(process: BaseProcess) -> None:  # only a fork has an audit event
+            self.lose_sight()
+            start(process)
+
+        BaseProcess.start = start_unseen  # type: ignore[method-assign,assignment]
 
     def read(self, path: Any, *, whole_folder: bool = False) -> None:
         """Note a file. It is hashed before it is read, so a later change is always a change."""
@@ -68,6 +81,11 @@ class Tracker:
     def inputs(self) -> dict[str, Fingerprint]:
         """Stop, and return the dependencies."""
         self._local.busy = True
+        if self._reports:
+            self._reports.seek(0)
+            for key, before, seen in map(json.loads, self._reports):
+                self._signatures.setdefault(key, before)
+                self._inputs.setdefault(key, seen)
         found = {}
         for key, seen in self._inputs.items():
             kind, _, name = key.partition(":")
@@ -86,6 +104,13 @@ class Tracker:
         if key not in self._inputs and path not in self._written:
             self._signatures[key] = self._signature(path)
             self._inputs[key] = self._prints.of(key)
+            if self._reports and os.getpid() != self._process:
+                line = json.dumps([key, self._signatures[key], self._inputs[key]])
+                self._reports.write(f"{line}\n".encode())
+
+    def _open_reports(self) -> None:
+        with self._quiet():
+            self._reports = self._reports or files.shared_scratch()
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
         if event not in _EVENTS or getattr(self._local, "busy", False):

@@ -43,6 +43,7 @@ def serve(parent: Connection, *, rehearse: bool) -> None:
     lock = threading.Lock()
 
     def measure(slot: str, tex: str) -> Box:
+        session.require_own_process()
         with lock:
             parent.send((slot, tex))
             answer: Box | PressError = parent.recv()
@@ -50,7 +51,8 @@ def serve(parent: Connection, *, rehearse: bool) -> None:
             raise answer
         return answer
 
-    result = _run(job, Session(job, measure))
+    session = Session(job, measure)
+    result = _run(job, session)
     sys.stdout.flush()
     sys.stderr.flush()
     parent.send(result)
@@ -85,6 +87,7 @@ def _detach() -> None:
 def _run(job: Job, session: Session) -> Result:
     root = job.project.root
     os.chdir(root)
+    multiprocessing.set_start_method(None, force=True)  # the script's pools start as they always do
     sys.argv = [str(job.script)]
     sys.path[:] = [str(job.script.parent), str(root), *filter(None, sys.path)]
     Session.active = session
