@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Protocol
 import matplotlib as mpl
 from matplotlib import font_manager
 from matplotlib.backend_bases import FigureCanvasBase, FigureManagerBase
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pgf import FigureCanvasPgf
 from matplotlib.figure import Figure
 
@@ -57,6 +58,13 @@ class FigureCanvas(FigureCanvasPgf):
 
     def draw_idle(self, *args: Any, **kwargs: Any) -> None:
         pass
+
+    def buffer_rgba(self) -> Any:
+        """For scripts that were written for the default backend, and read its pixels."""
+        with mpl_private.override(self.figure, canvas=self):
+            agg = FigureCanvasAgg(self.figure)
+            agg.draw()
+            return agg.buffer_rgba()
 
     def print_pgf(self, *args: Any, **kwargs: Any) -> None:
         """Only matplotlib's search for a renderer comes here: it stops at the call to draw."""
