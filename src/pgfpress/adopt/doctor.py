@@ -19,8 +19,8 @@ from pgfpress.errors import PressError
 from pgfpress.probe.model import END
 from pgfpress.project import Document, Project, find_project
 from pgfpress.tex import process
+from pgfpress.tex.box import MM_PER_PT
 
-_MM_PER_PT = 25.4 / 72.27
 _STARTER_NEEDS = ("pgf.sty", "xcolor.sty", "lmodern.sty")
 
 
@@ -129,7 +129,7 @@ def _slots(standing: Standing) -> Iterator[Finding]:
     section, probe = _title(standing.document), standing.probe
     slots = [slot for slot in probe.slots if slot.name != END]
     for slot in slots:
-        width = f"{slot.width:.1f} pt ({slot.width * _MM_PER_PT:.1f} mm) wide"
+        width = f"{slot.width:.1f} pt ({slot.width * MM_PER_PT:.1f} mm) wide"
         font = f"{slot.encoding}/{slot.family} at {slot.size:g} pt"
         yield Finding(section, slot.name, f"{width}, {font}, {slot.file}:{slot.line}")
     if not slots:

@@ -18,9 +18,9 @@ from pgfpress.publish.folder import Folder, Voice
 from pgfpress.review.check import Finding, check_figures
 from pgfpress.review.isolate import isolate
 from pgfpress.script.job import Output
+from pgfpress.tex.box import MM_PER_BP, MM_PER_PT
 
 CAPTIONS = "captions.txt"
-_MM_PER_PT, _MM_PER_BP = 25.4 / 72.27, 25.4 / 72
 _PPI_STEP = 50
 _TEXT_PPI = 600  # for text that would have been vector, but for transparency
 
@@ -38,7 +38,7 @@ def export_journal(plan: Plan, out: Path, name: str | None, voice: Voice) -> Ver
     rules = journal(project, name)
     folder = Folder(project, out, "journal")
     figures = shown_in(plan.standings[:1])
-    widths = {f.name: rules.nearest_width(_width_in_paper(plan, f)) / _MM_PER_PT for f in figures}
+    widths = {f.name: rules.nearest_width(_width_in_paper(plan, f)) / MM_PER_PT for f in figures}
     outputs = redraw(plan, figures, widths=widths)
     facts = {name: output.facts or {} for name, output in outputs.items()}
     converter = Converter(rules)
@@ -50,7 +50,7 @@ def export_journal(plan: Plan, out: Path, name: str | None, voice: Voice) -> Ver
     contents = {file: content for each in made.values() for file, content in each.items()}
     folder.fill({**contents, CAPTIONS: _captions(figures, outputs).encode()}, voice.warn)
     for name, each in made.items():
-        size = " × ".join(f"{facts[name][side] * _MM_PER_BP:.1f}" for side in ("width", "height"))
+        size = " × ".join(f"{facts[name][side] * MM_PER_BP:.1f}" for side in ("width", "height"))
         voice.say(f"wrote {', '.join(str(out / file) for file in each)} ({size} mm)")
     voice.say(f"wrote {out / CAPTIONS}")
     converter.report(voice)
@@ -61,8 +61,8 @@ def _width_in_paper(plan: Plan, figure: Figure) -> float:
     """In mm. A script may ask for less than its slot, but a template is given all of it."""
     facts = store.load(facts_path(plan.project, figure.document, figure.name))
     if figure.is_tikz or not facts:
-        return figure.slot.width * _MM_PER_PT
-    return float(facts["width"]) * _MM_PER_BP
+        return figure.slot.width * MM_PER_PT
+    return float(facts["width"]) * MM_PER_BP
 
 
 def _replacements(outputs: Mapping[str, Output]) -> dict[str, bytes]:

@@ -14,8 +14,8 @@ import jinja2
 from pgfpress.review.check import Review, Reviewed
 from pgfpress.review.compare import Comparison
 from pgfpress.survey.quads import Rect, common
-from pgfpress.survey.subject import MM_PER_BP
 from pgfpress.survey.vision import VIEWS
+from pgfpress.tex.box import MM_PER_BP
 
 INDEX, SHEETS = "index.html", "proofs.pdf"
 _EDITION = "edition.js"

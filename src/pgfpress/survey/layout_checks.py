@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from pgfpress.probe.model import Slot
 from pgfpress.survey import quads
 from pgfpress.survey.finding import Finding, quoted
-from pgfpress.survey.subject import MM_PER_BP, Fault, Line, Subject
-from pgfpress.tex.box import PT_PER_BP
+from pgfpress.survey.subject import Fault, Line, Subject
+from pgfpress.tex.box import MM_PER_BP, PT_PER_BP
 
 # In ems. A box is as tall as its tallest glyph, so boxes can overlap a little with no ink touching.
 _SLACK_ALONG, _SLACK_ACROSS = 0.02, 0.08

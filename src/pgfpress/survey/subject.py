@@ -10,8 +10,8 @@ from pgfpress.project.journals import Journal
 from pgfpress.survey import quads
 from pgfpress.survey.finding import Finding, Severity
 from pgfpress.survey.quads import Quad, Rect
+from pgfpress.tex.box import MM_PER_BP
 
-MM_PER_BP = 25.4 / 72
 _MOST_BOXES = 60
 
 

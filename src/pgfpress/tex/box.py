@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 PT_PER_BP = 72.27 / 72  # TeX's point against matplotlib's and PDF's
+MM_PER_PT, MM_PER_BP = 25.4 / 72.27, 25.4 / 72
 
 
 class Box(NamedTuple):
