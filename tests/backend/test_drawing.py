@@ -121,3 +121,16 @@ def test_geometry_and_text_at_1e40_are_cut_at_the_frame(paper):
     assert pixels[150, 225].tolist() == [0, 0, 255]
     assert pixels[20, 75].tolist() == [255, 0, 0]
     assert pixels[50, 225].tolist() == pixels[150, 75].tolist() == [255, 255, 255]
+
+
+def test_a_translucent_shape_keeps_an_edge_of_its_own_colour(paper):
+    paper.manuscript(body="\\input{figs/rim.pgf}", preamble=PAGE)
+    script = """
+        fig = plt.figure(figsize=(3, 2))
+        fig.add_artist(plt.Rectangle((0.25, 0.25), 0.5, 0.5, color="k", alpha=0.5, lw=12))
+        fig.savefig("rim")
+    """
+    paper.script("rim", script)
+    paper.run()
+    across = paper.typeset().pixels(0, ppi=72)[72, :, 0]
+    assert [across[x] for x in (51, 57, 108)] == pytest.approx([128, 64, 128], abs=3)

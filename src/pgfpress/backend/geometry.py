@@ -136,11 +136,16 @@ class Geometry:
         )
         if not outline.strip():
             return
-        if not gc.get_hatch():
+        # Painted in one step, a translucent edge replaces the fill under it in some PDF viewers.
+        # An edge of the fill's own colour would vanish there.
+        is_rim = style.fill and style.fill == style.stroke and style.stroke_opacity != 1
+        if not gc.get_hatch() and not is_rim:
             yield from _painted(clip, style, outline)
             return
         yield from _painted(clip, Style(*style[:2]), outline)
-        yield from self._hatching(gc, f"{clip}{outline} W n ", self.reach(gc, path) or self.page)
+        if gc.get_hatch():
+            bounds = self.reach(gc, path) or self.page
+            yield from self._hatching(gc, f"{clip}{outline} W n ", bounds)
         yield from _painted(clip, style._replace(fill=None, fill_opacity=None), outline)
 
     def markers(
