@@ -153,6 +153,18 @@ def narrow_legend():
 
 
 @case
+def narrow_note():
+    """This note clears the line in matplotlib's font, but not in the paper's typewriter font."""
+    figure, axes = plt.subplots(figsize=(3.4, 2), layout="constrained")
+    axes.plot([0.53, 0.53], [0, 1], color="red")
+    axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
+    axes.text(
+        0.04, 0.5, "this little list is its title", family=["Missing Mono", "DejaVu Sans"], size=9
+    )
+    return figure
+
+
+@case
 def tall():
     figure, axes = plt.subplots(figsize=(3, 12))
     axes.set_xlabel("Hours")

@@ -39,7 +39,7 @@ for name, top in (("left", 1), ("other", 20000)):
     axes.set_facecolor("red")
     figure.savefig(name)
 """
-OWN_PAGES = [*CASES, "exact", "scale", "text_free"]
+OWN_PAGES = [*CASES, "exact", "scale", "text_free", "scaled_note"]
 
 
 def floated(body):
@@ -60,9 +60,10 @@ def built(tmp_path_factory):
         shutil.copy(source, paper.root / "figsrc" / name)
     saves = 'CASES["right"]().savefig("exact"); CASES["right"]().savefig("scale")\n'
     saves += 'text_free().savefig("text_free", bbox_inches="tight", pad_inches=0.5)\n'
+    saves += 'CASES["narrow_note"]().savefig("scaled_note")\n'
     paper.write("figsrc/modes.py", PLAIN + TEXT_FREE + saves)
     paper.write("figsrc/siblings.py", PLAIN + SIBLINGS)
-    modes = {"exact": "exact", "scale": "scale", "text_free": "scale"}
+    modes = {"exact": "exact", "scale": "scale", "text_free": "scale", "scaled_note": "scale"}
     paper.write("pgfpress.toml", "".join(f'figures.{n}.fit = "{m}"\n' for n, m in modes.items()))
     said = paper.run("build")
     return paper, paper.typeset(), said
@@ -193,6 +194,14 @@ def test_a_legend_moves_before_it_becomes_illegible(built):
 
 def test_a_legend_that_the_papers_font_widens_hides_no_more(built):
     assert runs(red(built, OWN_PAGES.index("narrow_legend"))[:, 200:].any(axis=1)) == 1
+
+
+@pytest.mark.parametrize("name", ["narrow_note", "scaled_note"])
+def test_a_note_that_the_papers_font_widens_still_clears_the_line(built, name):
+    assert "notes are set smaller" in said_of(built, name)
+    glyphs = built[1].glyphs(OWN_PAGES.index(name))
+    assert max(glyph.x + glyph.size / 2 for glyph in glyphs) < 0.53 * WIDTH * 72
+    assert min(sizes(built, name)) > 7
 
 
 def test_a_label_that_the_script_cuts_is_mended(built):

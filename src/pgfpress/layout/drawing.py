@@ -72,7 +72,7 @@ class Drawer:
         self._own_dpi = float(figure.dpi)
         self.notes: list[str] = []  # about the latest layout
         self._options = options
-        self._metrics = metrics
+        self.metrics = metrics
         self.crop = Crop(
             self._option("bbox_inches", "savefig.bbox"),
             options.get("bbox_extra_artists"),
@@ -90,7 +90,7 @@ class Drawer:
             )
         figure, self.notes = self.figure, []
         sizes = None if layout.spacing == "as saved" else layout.text_sizes
-        metrics = self._metrics.zoomed(layout.zoom, sizes, narrow=layout.narrow)
+        metrics = self.metrics.zoomed(layout.zoom, sizes, narrow=layout.narrow)
         canvas = (layout.size[0] / layout.zoom, layout.size[1] / layout.zoom)
         with contextlib.ExitStack() as stack:
             stack.enter_context(mpl_private.override(figure, dpi=72))
@@ -119,9 +119,12 @@ class Drawer:
             stack.enter_context(resizer.resized(canvas, layout.start, layout.frame))
             yield metrics
 
+    def with_metrics(self, metrics: TextMetrics) -> Drawer:
+        return Drawer(self.figure, self._options, metrics)
+
     def font_scale(self) -> float:
         """By how much the manuscript's font is smaller than its nominal size."""
-        return self._metrics.font_scale()
+        return self.metrics.font_scale()
 
     def trace(self, metrics: TextMetrics) -> DrawnFigure:
         """Find where everything falls in the current layout. The picture holds only text."""

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
@@ -31,8 +32,8 @@ _TOLERANCES = {
     "crossing": (1.25, 0.04),
     "full cell": (1.0, 0.04),
     "large inset": (1.35, 0.02),
-    "legend on bars": (1.3, 0.02),
-    "legend on data": (1.3, 0.02),
+    "legend on bars": (1.1, 0.015),
+    "legend on data": (1.1, 0.02),
     "legend on ink": (1.25, 0.007),
     "legend on a field": (1.25, 0.02),
     "legend on an edge": (1.5, 0.3),
@@ -61,6 +62,8 @@ class Appearance:
     legends: Mapping[Legend, Bbox] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)
     inks: Sequence[ink_faults.Ink] = ()
+    # For each note and legend that is narrower in matplotlib's fonts, the share of its width there.
+    own_widths: Mapping[Artist, float] = field(default_factory=dict)
 
 
 def appearance(drawn: DrawnFigure, *, of_text_alone: bool = False) -> Appearance:

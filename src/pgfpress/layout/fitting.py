@@ -56,7 +56,7 @@ class Fitter(Generic[T]):
         author = self._author()
         zooms = Zooms(drawer, target, author, drawer.own_size)
         if target.fit == "scale":
-            return self._drawn(Trial(zooms.scaled(target.width), None, {}))
+            return self._drawn(zooms.only_scaled())
         best = zooms.best()
         if lasting := best.faults.keys() & self._unmeant:
             # What not even the smallest text mends is no reason to keep the text small.
@@ -104,18 +104,19 @@ class Fitter(Generic[T]):
         """The picture that matplotlib would save, without the faults that nobody means."""
         drawer, (width, height) = self._drawer, self._drawer.own_size
         layout = Layout((width * larger, height * larger), spacing="as saved")
-        with search.applied(drawer, ()), drawer.laid_out(layout) as metrics:
-            drawn = drawer.trace(metrics)
+        with ExitStack() as stack:
+            stack.enter_context(search.applied(drawer, ()))
+            drawn = drawer.trace(stack.enter_context(drawer.laid_out(layout)))
             try:
                 seen = faults.appearance(drawn)
-                self._unmeant = {f: seen.amounts[f] for f in unmeant_faults(drawer.figure, seen)}
-                meant = {f: n for f, n in seen.amounts.items() if f not in self._unmeant}
-                return replace(
-                    seen, amounts=meant | own_fonts.ink_under_legends(drawer.figure, seen)
-                )
+                stack.close()
+                own = own_fonts.as_the_author_saw(drawer, layout, seen)
             except Exception as error:
                 self._notes = [f"it is only scaled: its layout could not be tested ({error!r})"]
                 return Appearance((drawn.picture.width, drawn.picture.height), {})
+        meant = {**own.amounts, **dict.fromkeys(unmeant_faults(seen), 0.0)}
+        self._unmeant = {each: n for each, n in seen.amounts.items() if n > meant.get(each, 0)}
+        return replace(own, amounts=meant)
 
     def _drawn(self, chosen: Trial, **report: object) -> Fitted[T]:
         drawer, layout = self._drawer, chosen.layout

@@ -1,50 +1,72 @@
 """Measure the author's picture in matplotlib's own fonts, which may be narrower than the paper's.
 
-The figure has to be laid out as it was for `author`.
+A label that only the paper's font pushes over a line, or a legend that it pushes onto the data, is
+a fault that the author never saw.
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable
+import math
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
 
 from matplotlib.artist import Artist
-from matplotlib.backends.backend_agg import RendererAgg
-from matplotlib.figure import Figure
-from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from matplotlib.font_manager import FontProperties
+from matplotlib.textpath import text_to_path
 
-from pgfpress.layout import hits
+from pgfpress.backend.text_metrics import FAMILY, TextMetrics
+from pgfpress.layout import faults, search
+from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
-from pgfpress.layout.text_faults import Fault
+from pgfpress.tex.box import PT_PER_BP, Box
+from pgfpress.text.glyphs import LabelError
+from pgfpress.text.typesetter import Label
+
+# The faults that a wider font can bring about.
+KINDS = (
+    *("collision", "cut off", "intrusion", "crossing"),
+    *("legend on bars", "legend on data", "legend on ink"),
+)
+_NARROWEST = 0.8  # text may shrink to this share of its size, to be as wide as the author saw it
 
 
-def uncut(figure: Figure, author: Appearance, cuts: set[Fault]) -> set[Fault]:
-    """Those of these cuts that matplotlib's own picture lacks."""
-    boxes = _boxes(figure, author, cuts)
-    return {
-        cut for cut, box in boxes.items() if hits.overhang(box.extents, (0, 0, *author.page)) < 1
+def as_the_author_saw(drawer: Drawer, layout: Layout, seen: Appearance) -> Appearance:
+    """`seen`, with no more of any fault than the same layout has in matplotlib's fonts."""
+    if not any(amount for each, amount in seen.amounts.items() if each.kind in KINDS):
+        return seen
+    stock = drawer.with_metrics(_OwnMetrics(drawer.metrics.typesetter, lambda note: None))
+    with search.applied(stock, ()), stock.laid_out(layout) as metrics:
+        own = faults.appearance(stock.trace(metrics))
+    amounts = {
+        each: min(amount, own.amounts.get(each, 0)) if each.kind in KINDS else amount
+        for each, amount in seen.amounts.items()
     }
+    before, after = _lengths(own), _lengths(seen)
+    shares = {s: max(before[s] / after[s], _NARROWEST) for s in before if before[s] < after[s]}
+    return replace(seen, amounts=amounts, own_widths=shares)
 
 
-def ink_under_legends(figure: Figure, author: Appearance) -> dict[Fault, float]:
-    """How much each legend that lies on data hides in matplotlib's own picture, if that is less."""
-    covers = [f for f, amount in author.amounts.items() if f.kind == "legend on ink" and amount]
-    return {
-        cover: min(author.amounts[cover], sum(ink.share_under(box) for ink in author.inks))
-        for cover, box in _boxes(figure, author, covers).items()
-    }
+def _lengths(seen: Appearance) -> dict[Artist, float]:
+    """The total length of the lines of each note and legend."""
+    lengths: dict[Artist, float] = defaultdict(float)
+    for part in seen.parts:
+        if part.role in ("note", "legend"):
+            lengths[part.subject] += math.dist(*part.line.corners[:2])
+    return lengths
 
 
-def _boxes(figure: Figure, author: Appearance, faults: Iterable[Fault]) -> dict[Fault, Bbox]:
-    """The box of the one artist in each fault, where it can be measured."""
-    subjects: dict[Fault, Artist] = {each: next(iter(each.subjects)) for each in faults}
-    # Under usetex, matplotlib would start a TeX of its own.
-    if not subjects or any(text.get_usetex() for text in figure.findobj(Text)):
-        return {}
-    with contextlib.suppress(ValueError):  # mathtext does not know the manuscript's macros
-        renderer = RendererAgg(int(author.page[0]), int(author.page[1]), 72)
-        figure.get_tightbbox(renderer)  # it places the labels for these fonts
-        boxes = {each: artist.get_tightbbox(renderer) for each, artist in subjects.items()}
-        return {each: box for each, box in boxes.items() if box is not None}
-    return {}
+class _OwnMetrics(TextMetrics):
+    """Gives each label the box that matplotlib would, unless that takes a TeX of its own."""
+
+    def label(self, text: str, prop: FontProperties, ismath: Any) -> Label | LabelError:
+        label = super().label(text, prop, ismath)
+        if isinstance(label, Label) and ismath != "TeX":
+            own = prop.copy()
+            own.set_family(["sans-serif" if name == FAMILY else name for name in own.get_family()])
+            with contextlib.suppress(ValueError):  # mathtext does not know the manuscript's macros
+                sides = text_to_path.get_text_width_height_descent(text, own, bool(ismath))
+                width, height, depth = (side * PT_PER_BP for side in sides)
+                return label._replace(box=Box(width, height - depth, depth))
+        return label

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from pgfpress.layout import faults, ink_faults, text_sizes
+from pgfpress.layout import faults, ink_faults, own_fonts, text_sizes
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
 from pgfpress.layout.repairs import legends, ticks, wrapping
@@ -19,7 +19,6 @@ _HAIRLINES = 2.0  # in a drawing that is enlarged more, lines have to grow too
 _SPARSE = 0.6  # of the caption's size; smaller text looks lost in an enlarged figure
 # Text that is this much larger than the caption is not worth much of the axes' area.
 _LOUD, _SHARE_IF_LOUD = 1.3, 0.8
-_OF_A_WIDER_FONT = ("cut off", "legend on ink")
 _FOR_PANELS = (ticks.fewer, ticks.wrap, ticks.slant, wrapping.titles, legends.refold)
 
 
@@ -40,7 +39,7 @@ def is_right(
         return False
     # Text that takes the caption's size is as crowded as 10 pt text is on a smaller canvas.
     larger = 1.0 if target.has_own_text else max(1.0, target.caption_text / STOCK_TEXT)
-    is_hiding = any(each.kind in _OF_A_WIDER_FONT for each in faults.new_faults(now, blank))
+    is_hiding = any(each.kind in own_fonts.KINDS for each in faults.new_faults(now, blank))
     if abs(shrink / larger - 1) <= SAME_SIZE and not target.height and not is_hiding:
         return True
     ignored = ink_faults.KINDS if shrink > 1 / _BOLDER else ()

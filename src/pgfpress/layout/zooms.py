@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 from matplotlib.transforms import Bbox
 
-from pgfpress.layout import faults, search, text_sizes
+from pgfpress.layout import faults, own_fonts, search, text_sizes
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
 from pgfpress.layout.repairs import legends, proportions
@@ -61,6 +61,15 @@ class Zooms:
         stretch = height * 72 / zoom / page[1] if height else 1.0
         start = (self._own_size[0], self._own_size[1] * stretch)
         return Layout((width, page[1] / 72 * zoom * stretch), zoom, "as saved", start=start)
+
+    def only_scaled(self) -> Trial:
+        """The scaled picture, in which notes and legends give way if the paper's font is wider."""
+        layout = self.scaled(self._target.width)
+        if not self._author.own_widths:
+            return Trial(layout, None, {})
+        finder = Search(self.finder.drawer, self._author, layout.zoom, only=own_fonts.KINDS)
+        repairs = (legends.tighten, proportions.notes)
+        return finder.repaired(finder.tried(layout), repairs, 0, layout.size[1])
 
     def best(self) -> Trial:
         target, (width, height), page = self._target, self.page, self._author.page

@@ -41,9 +41,11 @@ class Situation:
     def room_to_shrink(self, part: TextPart) -> float:
         """The least share of its size that a text may be given.
 
-        That is the author's size, unless the author's is larger than the text needs to be.
+        That is the size at which it is as wide as in the author's picture, unless that is larger
+        than the text needs to be.
         """
-        floor = max(min(part.placed.own_size * self.shrink, self.ample_text), self.least_text)
+        own = part.placed.own_size * self.shrink * self.author.own_widths.get(part.subject, 1.0)
+        floor = max(min(own, self.ample_text), self.least_text)
         return min(floor / (part.line.size * self.layout.zoom), 1.0)
 
 
