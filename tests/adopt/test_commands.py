@@ -30,6 +30,7 @@ other.pdf: absent/raw.csv
         ("go.sh", "jupyter nbconvert --execute n.ipynb --inplace", ["n.ipynb"]),
         ("go.sh", "# python plot.py a\ncp plot.py b.py\npython plot.py $UNKNOWN\npython gone.py", []),
         ("README.md", "It's made by `python plot.py --all`.\n```\n$ python plot.py b\n```", ["plot.py --all (in .)", "plot.py b (in .)"]),
+        ("README.md", "  plot.py  - draws it\npython plot.py DATA [REGION]\npython plot.py {{id}}\n./plot.py a # [1]", ["plot.py a (in .)"]),
     ],
 )  # fmt: skip
 def test_commands(tmp_path, name, text, runs):

@@ -27,6 +27,8 @@ _OWN_FOLDER = re.compile(
 _ASSIGNMENT = re.compile(r"(\w+)=(.*)", re.DOTALL)
 _ARRAY = re.compile(r"(?m)^\s*(\w+)=\(([^()]*)\)")
 _TARGETS = re.compile(r"(?m)^([^\s#:=$%.][^#:=$%\n]*|\.\.?/[^#:=$%\n]*)&?:(?!:?=)")
+# In prose: a line of a list of files, and a usage line with its {{name}} or [OPTION].
+_NO_COMMAND = re.compile(r"(?m)^[ \t]*(?!\./)\S+\.py[ \t].*|^.*\.py\b[^#\n]*(\{\{|\[[-A-Z]).*")
 _SKIPPED_WORDS = {"do", "then", "else", "{", "export", "local", "time", "nohup", "exec", "$", "env"}
 _MOST_COMMANDS = 2_000  # of one file, once its loops are unrolled
 _MAKE_SECONDS = 20
@@ -43,7 +45,8 @@ def find_commands(copy: ProjectCopy, paths: Sequence[Path], pictures: Sequence[P
         elif path.suffix in (".sh", ".bash", ".zsh", ".md"):
             text = path.read_text("utf-8-sig", "replace")
             text = _OWN_FOLDER.sub("${OWN_FOLDER}", text)
-            text = text.replace("`", "\n") if path.suffix == ".md" else text
+            if path.suffix == ".md":
+                text = _NO_COMMAND.sub("", text.replace("`", "\n"))
             found += shell_commands(text, [path.parent, root])
     return [run for run in dict.fromkeys(found) if run.script.is_relative_to(root)]
 
