@@ -126,7 +126,7 @@ class Runner:
 
         ordered = sorted(tasks, key=lambda task: (-seconds(task), place(task)))
         if self._jobs > 1 and ordered and seconds(ordered[-1]) == math.inf:
-            last = slice(-self._jobs - 1, None)
+            last = slice(-2 * self._jobs - 1, None)
             ordered[last] = sorted(ordered[last], key=lambda t: -len(_source(jobs[id(t)].script)))
         return ordered
 
@@ -144,6 +144,8 @@ class Runner:
     def _run(self, state: DocumentState, task: Task, job: Job) -> JoinedResult:
         measurer = self._measurers[task.document]
         measure = functools.partial(measurer.measure, task.script)
+        if record := state.records.get(task.script):
+            job = replace(job, boxes=measurer.known(record.boxes))
 
         def run_deferred(job: Job, waiting: dict[str, float | None], width: int) -> None:
             while waiting and result.completed:

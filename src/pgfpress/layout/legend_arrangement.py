@@ -8,6 +8,7 @@ strip that this opens.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -31,6 +32,7 @@ _INSET, _CLEARANCE = 5, 5  # points
 _DOT_CLEARANCE = 11  # a loose dot that is any nearer reads as part of the legend
 _MOST_COLUMNS = 8
 _WAITING = "pgfpress_legends"  # an attribute of the figure, so that a pickled copy keeps it
+_Ranges = tuple[tuple[Axes, float, float], ...]
 
 
 @dataclass(frozen=True)
@@ -115,18 +117,27 @@ def _place_inside(wanted: LegendRequest) -> bool:
     frame = wanted.axes.bbox.padded(-wanted.pixels(_INSET))
     if size.width > frame.width or size.height > frame.height:
         return False
-    for places in _trials(wanted):
-        obstacles = Obstacles.of_axes(wanted.layers, wanted.pixels(_DOT_CLEARANCE - _CLEARANCE))
-        if (
-            box := obstacles.free_place(size, frame, wanted.pixels(_CLEARANCE), places)
-        ) is not None:
+
+    @functools.cache  # each range is tried for the corners, and later for the edges
+    def obstacles(ranges: _Ranges) -> Obstacles:
+        _set_ranges(ranges)
+        return Obstacles.of_axes(wanted.layers, wanted.pixels(_DOT_CLEARANCE - _CLEARANCE))
+
+    for ranges, places in _trials(wanted):
+        if box := obstacles(ranges).free_place(size, frame, wanted.pixels(_CLEARANCE), places):
+            _set_ranges(ranges)
             legend.set_loc(tuple(wanted.axes.transAxes.inverted().transform(box.p0)))
             return True
     return False
 
 
-def _trials(wanted: LegendRequest) -> Iterator[Places]:
-    """Set each y range that is allowed and yield the places to try in it, the best first."""
+def _set_ranges(ranges: _Ranges) -> None:
+    for axes, low, high in ranges:
+        axes.set_ylim(low, high)
+
+
+def _trials(wanted: LegendRequest) -> Iterator[tuple[_Ranges, Places]]:
+    """Each choice of y ranges that is allowed, and the places to try with it, the best first."""
     limits = {axes: axes.get_ylim() for axes in wanted.layers}
     trials = [(stretch, stretch, CORNERS) for stretch in _STRETCHES]
     trials += [(stretch + _CORNER_WORTH, stretch, EDGES) for stretch in _STRETCHES]
@@ -134,9 +145,7 @@ def _trials(wanted: LegendRequest) -> Iterator[Places]:
         for down, up in dict.fromkeys([(0, stretch), (stretch, 0)]):
             ends = {axes: _stretched(axes, limit, down, up) for axes, limit in limits.items()}
             if all(_in_room(axes, ends[axes], wanted.room, down > 0, up > 0) for axes in ends):
-                for axes, limit in ends.items():
-                    axes.set_ylim(*limit)
-                yield places
+                yield tuple((axes, low, high) for axes, (low, high) in ends.items()), places
 
 
 def _stretched(axes: Axes, limit: tuple[float, float], down: float, up: float) -> Any:

@@ -88,8 +88,11 @@ class Obstacles:
         """The first of these places in `frame` where a box of this size touches nothing."""
         if size.width > frame.width or size.height > frame.height:
             return None
-        boxes = (size.anchored(place, frame) for place in places)
-        return next((box for box in boxes if not self.meet(box.padded(clearance))), None)
+        low, free, sides = frame.p0, np.subtract(frame.size, size.size), size.size
+        for corner in (low + free * place for place in places):
+            if not self.meet(Bbox([corner - clearance, corner + sides + clearance])):
+                return Bbox([corner, corner + sides])
+        return None
 
 
 def _on_page(paths: Iterable[Path], transform: Transform) -> Iterator[Path]:

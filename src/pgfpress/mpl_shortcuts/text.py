@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.axis import Axis, Tick
 from matplotlib.text import Annotation, Text
+from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import Bbox
 
 from pgfpress.mpl_shortcuts.replacing import replace
@@ -17,6 +19,16 @@ def install() -> None:
     replace(Text, "get_window_extent", _extent)
     replace(Axis, "_get_ticklabel_bboxes", _tick_label_extents)
     replace(Tick, "draw", _draw_tick)
+    replace(ScalarFormatter, "set_useMathText", _use_mathtext)
+
+
+def _use_mathtext(original: Any, formatter: Any, val: bool | None) -> None:
+    """Each new axis searches all fonts, only to warn if the default one is cmr10."""
+    settings: Any = mpl.rcParams
+    names = [*settings["font.family"], *settings["font.serif"], *settings["font.sans-serif"]]
+    if val is None and "cmr10" not in names:
+        val = settings["axes.formatter.use_mathtext"]
+    original(formatter, val)
 
 
 def _layout(original: Any, text: Any, renderer: Any) -> Any:

@@ -8,7 +8,7 @@ that is free moves forward, rather than a new one starting.
 from __future__ import annotations
 
 import threading
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -56,6 +56,11 @@ class Measurer:
             for tex, box in measured.items():
                 if (slot, tex) not in self._known and not Box(*box).undefined and not lasts(tex):
                     self._known[slot, tex] = Box(*box)
+
+    def known(self, labels: Mapping[str, Iterable[str]]) -> dict[tuple[str, str], Box]:
+        """Those of these labels, which are listed by slot, that need no measuring."""
+        keys, known = ((slot, tex) for slot, own in labels.items() for tex in own), self._known
+        return {key: known[key] for key in keys if key in known}
 
     def measure(self, client: str, slot: str, tex: str) -> Box:
         box = self._known.get((slot, tex))

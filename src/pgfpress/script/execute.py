@@ -36,7 +36,7 @@ def execute(
     _prepare_python(job)
     Session.active = session
     # A matplotlibrc in the home folder would make the figures differ between machines.
-    mpl_private.set_defaults(_overridden_defaults())
+    mpl_private.set_defaults(overridden_defaults())
     render.install(session, job.font_size)
     showing.install(session.was_saved)
     tracker = start_tracking(job.project, scratch)
@@ -83,7 +83,8 @@ def collect_warnings(session: Session) -> None:
     warnings.showwarning = show  # type: ignore[assignment]
 
 
-def _overridden_defaults() -> dict[str, Any]:
+@functools.cache  # the fork server asks once, for all its processes
+def overridden_defaults() -> dict[str, Any]:
     """matplotlib's defaults for the settings that have other values in this process."""
     return {
         key: value

@@ -12,6 +12,7 @@ from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
 from pgfpress.probe.model import Probe
 from pgfpress.project import Document, Project
+from pgfpress.tex.box import Box
 from pgfpress.tex.values import Value
 
 
@@ -39,6 +40,8 @@ class Job:
     # For each call of `pgfpress.panels` in turn, the name under which an earlier run saved it.
     panel_names: tuple[str | None, ...] = ()
     keeps_pictures: bool = False  # savefig also makes matplotlib's own picture, to be read back
+    # Labels that the build has measured already, by slot and TeX. The script need not ask for them.
+    boxes: Mapping[tuple[str, str], Box] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:

@@ -34,6 +34,9 @@ def serve(parent: Connection, *, rehearse: bool) -> None:
 
     def measure(slot: str, tex: str) -> Box:
         session.require_own_process()
+        if (slot, tex) in job.boxes:
+            known: Box = job.boxes[slot, tex]
+            return known
         with lock:
             parent.send((slot, tex))
             answer: Box | PressError = parent.recv()
