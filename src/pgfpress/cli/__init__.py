@@ -6,6 +6,7 @@ Only the chosen command is imported, which keeps a build with nothing to do quic
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -30,6 +31,7 @@ COMMANDS = {
     "doctor": "diagnose the set-up",
     "clean": "remove what was generated",
 }
+_WITHOUT_ARITHMETIC = ("check", "proof")
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, it searches the imports for garbage
 
 
@@ -45,6 +47,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         console.say(f"pgfpress {version('pgfpress')}")
         return 0
     name = words.pop(0) if words and words[0] in COMMANDS else "build"
+    if name in _WITHOUT_ARITHMETIC:  # on import, numpy starts a thread that spins on each core
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     command = import_module(f"pgfpress.cli.{name}")
     try:
         return int(command.run(_arguments(name, command, words)))
