@@ -1,4 +1,4 @@
-"""Prints the table in docs/performance.md. It works on copies, and takes about ten minutes."""
+"""Prints the table in docs/performance.md. It works on copies, and takes about 15 minutes."""
 
 import argparse
 import tempfile
@@ -24,7 +24,7 @@ if __name__ == "__main__":
             "rework": rework.rows(paper),
             "proofs": proofs.rows(folder, paper, args.repeats),
             "passes": passes.rows(paper, 3 * args.repeats),
-            "scale": scale.rows(folder, max(args.repeats // 3, 1)),
+            "scale": scale.rows(folder, args.repeats),
         }
         for part in [args.only] if args.only else PARTS:
             for row in parts[part]:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import itertools
 import signal
 import subprocess
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 from subprocess import PIPE, STDOUT
@@ -28,7 +30,7 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
             "stock with the SI": lambda: measure.rival(paper, "stock", *FIGURES, IN_THE_SI).wall,
             "ours with the SI": lambda: measure.build(paper, from_nothing=True).wall,
         },
-        repeats,
+        2 * repeats + 1,
     )
     for what, suffix in {"the paper's figures": "", "the paper and its SI": " with the SI"}.items():
         ours, stock = wall[f"ours{suffix}"], wall[f"stock{suffix}"]
@@ -36,14 +38,7 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
         yield Row(f"Building {what} from nothing", said, ours / stock, 0.5)
     yield _idle(paper, 5 * repeats)
     yield _prose(paper)
-    each = list(_saves(paper, max(repeats - 1, 1)))
-    saves = {name: median(time for saved, time in each if saved == name) for name in FIGURES}
-    typical, slowest = median(saves.values()), max(saves, key=saves.__getitem__)
-    yield Row(
-        "`watch`, save to .pgf: median script", f"{typical:.2f} s", typical / wall["stock"], 0.1
-    )
-    said = f"{saves[slowest]:.2f} s ({slowest})"
-    yield Row("`watch`: slowest script", said, saves[slowest] / wall["stock"], 0.1)
+    yield from _saves(paper, 2 * repeats + 1)
 
 
 def _without_si(folder: Path) -> Path:
@@ -80,9 +75,10 @@ def _prose(paper: Path) -> Row:
     return Row("After an edit to the prose", said, each + 2 * len(due), 1)
 
 
-def _saves(paper: Path, repeats: int) -> Iterator[tuple[str, float]]:
+def _saves(paper: Path, repeats: int) -> Iterator[Row]:
     """Each edit adds a new label, so that TeX has something to measure."""
-    command = [PYTHON, "build.py", "watch"]
+    sources = {name: (paper / "figsrc" / f"{name}.py").read_text() for name in FIGURES}
+    command, edits = [PYTHON, "build.py", "watch"], itertools.count()
     with subprocess.Popen(command, cwd=paper, stdout=PIPE, stderr=STDOUT, text=True) as watch:
 
         def wait_for(words: str) -> None:
@@ -90,20 +86,30 @@ def _saves(paper: Path, repeats: int) -> Iterator[tuple[str, float]]:
             if not any(words in line for line in watch.stdout):
                 raise RuntimeError("watch ended")
 
+        def save(name: str) -> float:
+            label = f"fig.text(0.5, 0.5, 'edit {next(edits)}'); fig.savefig("
+            start = time.perf_counter()
+            path = paper / "figsrc" / f"{name}.py"
+            path.write_text(sources[name].replace("fig.savefig(", label))
+            wait_for(f"wrote tex/figs/{name}.pgf")
+            seconds = time.perf_counter() - start
+            wait_for("typeset tex/si.tex")
+            time.sleep(0.5)  # until a process waits for the next script
+            return seconds
+
         try:
-            for edit, name in enumerate(FIGURES * repeats):
-                wait_for("typeset")
-                time.sleep(1 if edit else 4)  # until TeX waits at every figure
-                source = (measure.CHECKOUT / "figsrc" / f"{name}.py").read_text()
-                label = f"fig.text(0.5, 0.5, 'edit {edit}'); fig.savefig("
-                start = time.perf_counter()
-                (paper / "figsrc" / f"{name}.py").write_text(source.replace("fig.savefig(", label))
-                wait_for(f"wrote tex/figs/{name}.pgf")
-                yield name, time.perf_counter() - start
+            wait_for("typeset tex/si.tex")
+            time.sleep(4)  # until TeX waits at every figure
+            trials = {"stock": lambda: measure.rival(paper, "stock", *FIGURES).wall}
+            wall = measure.in_turns(trials | {n: partial(save, n) for n in FIGURES}, repeats)
         finally:
             watch.send_signal(signal.SIGINT)
             watch.communicate()
-    for name in FIGURES:
-        source = (measure.CHECKOUT / "figsrc" / f"{name}.py").read_text()
+    for name, source in sources.items():
         (paper / "figsrc" / f"{name}.py").write_text(source)
     measure.build(paper)
+    stock = wall.pop("stock")
+    typical, slowest = median(wall.values()), max(wall, key=wall.__getitem__)
+    yield Row("`watch`, save to .pgf: median script", f"{typical:.2f} s", typical / stock, 0.1)
+    said = f"{wall[slowest]:.2f} s ({slowest}); stock {stock:.1f} s"
+    yield Row("`watch`: slowest script", said, wall[slowest] / stock, 0.1)
