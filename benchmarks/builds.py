@@ -100,7 +100,7 @@ def _saves(paper: Path, repeats: int) -> Iterator[Row]:
         try:
             wait_for("typeset tex/si.tex")
             time.sleep(4)  # until TeX waits at every figure
-            trials = {"stock": lambda: measure.rival(paper, "stock", *FIGURES).wall}
+            trials = {"stock": lambda: measure.rival(paper, "stock", *FIGURES, is_alone=False).wall}
             wall = measure.in_turns(trials | {n: partial(save, n) for n in FIGURES}, repeats)
         finally:
             watch.send_signal(signal.SIGINT)

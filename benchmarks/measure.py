@@ -42,14 +42,17 @@ class Row:
         return f"| {self.work} | {self.measured} | {self.ratio:.3g} | {target} | {verdict} |"
 
 
-def run(command: Sequence[str | Path], cwd: Path) -> Cost:
-    """Run a command. Its CPU time includes that of processes which it does not wait for."""
+def run(command: Sequence[str | Path], cwd: Path, *, is_alone: bool = True) -> Cost:
+    """Run a command. Its CPU time includes that of processes which it does not wait for.
+
+    For that we wait for all our children, so say if another one is running.
+    """
     ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)  # they become our children when it ends
     before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
     done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True)
     wall = time.perf_counter() - start
     with contextlib.suppress(ChildProcessError):
-        while True:
+        while is_alone:
             os.wait()
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     said = (done.stdout + done.stderr).decode(errors="replace")
@@ -86,7 +89,8 @@ def build(paper: Path, *, from_nothing: bool = False) -> Cost:
     return run([PYTHON, "build.py"], paper)
 
 
-def rival(paper: Path, kind: str, *scripts: str) -> Cost:
+def rival(paper: Path, kind: str, *scripts: str, is_alone: bool = True) -> Cost:
     """Draw these scripts' figures another way, into the paper's folder KIND."""
     os.makedirs(paper / kind, exist_ok=True)
-    return run([PYTHON, Path(__file__).with_name("rivals.py"), kind, *scripts], paper)
+    rivals = Path(__file__).with_name("rivals.py")
+    return run([PYTHON, rivals, kind, *scripts], paper, is_alone=is_alone)
