@@ -245,3 +245,14 @@ def test_nothing_runs_without_consent(root):
     assert "broken.py   for broken" in said
     assert "running" not in said
     assert snapshot(root) == before
+
+
+def test_a_paper_that_does_not_compile_is_told_its_first_error(paper):
+    body = "\\begin{document}\n\\unheardof\n\\includegraphics{a}\n"  # it never ends
+    paper.write("tex/main.tex", "\\documentclass{article}\\usepackage{graphicx}\n" + body)
+    paper.write("plot.py", "import matplotlib.pyplot as plt\nplt.savefig('tex/a.pdf')\n")
+    before = snapshot(paper.root)
+    said = paper.run("adopt", "--yes", code=1)
+    assert "the paper does not compile here" in said
+    assert "first error, at tex/main.tex:3: LaTeX: Undefined control sequence" in said
+    assert snapshot(paper.root) == before

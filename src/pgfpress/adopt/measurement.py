@@ -102,6 +102,10 @@ def measure(copy: ProjectCopy, document: Document, sources: Mapping[Path, bytes]
         error.cause = f"the paper does not compile here: {copy.shown(error.cause)}"
         if missing := missing_in(error.cause):
             error.remedy = f"{how_to_install(missing)} `pgfpress doctor` lists all that is missing."
+        elif len(set(_errors(output))) > 1:
+            first = failure(output, document.main)
+            place = f"{files.shown(str(first.file), copy.original)}:{first.line or 1}"
+            error.remedy = f"Start with its first error, at {place}: {copy.shown(first.cause)}."
         raise error
     kept = copy.scratch / f"typeset-{len(os.listdir(copy.scratch))}.pdf"
     files.write(kept, pdf.read_bytes())

@@ -9,7 +9,7 @@ from pathlib import Path
 from pgfpress.decoding import read_toml
 
 _MISSING = {
-    r"File `(.+?)' not found": "{}",
+    r"File `(.+?\.(?!pdf|png|jpe?g|eps|pgf)\w+)' not found": "{}",  # no package holds a picture
     r"Font \S+?=([\w-]+) .*not loadable": "{}.tfm",
     r"babel Error: Unknown option [`'](\w+)'": "{}.ldf",
 }
