@@ -165,6 +165,17 @@ def narrow_note():
 
 
 @case
+def close_lines():
+    """Only lines that are as close as matplotlib set them before 3.11 clear the red one."""
+    figure, axes = plt.subplots(figsize=(3.4, 2))
+    axes.set_position((0, 0, 1, 1))
+    axes.plot([0, 1], [47 / 144] * 2, color="red", lw=0.5)
+    axes.set(xlim=(0, 1), ylim=(0, 1), xticks=[], yticks=[])
+    axes.text(0.1, 2 / 144, "\n".join(["Hours of light"] * 5), size=8, va="bottom")
+    return figure
+
+
+@case
 def tall():
     figure, axes = plt.subplots(figsize=(3, 12))
     axes.set_xlabel("Hours")

@@ -204,6 +204,15 @@ def test_a_note_that_the_papers_font_widens_still_clears_the_line(built, name):
     assert min(sizes(built, name)) > 7
 
 
+def test_a_note_of_several_lines_is_set_closer_to_clear_a_line(built):
+    page = OWN_PAGES.index("close_lines")
+    pixels = built[1].pixels(page, ppi=288).astype(int)[:, 20:-20]
+    line = np.flatnonzero((pixels[..., 0] - pixels[..., 1] > 100).any(axis=1))
+    ink = np.flatnonzero((pixels < 100).all(axis=2).any(axis=1))
+    assert ink[ink > 20].min() > line.max()
+    assert min(sizes(built, "close_lines")) == pytest.approx(8, abs=0.1)
+
+
 def test_a_label_that_the_script_cuts_is_mended(built):
     assert "fitted" in said_of(built, "own_cut")
     assert "Hours" in built[1].text(OWN_PAGES.index("own_cut"))

@@ -25,6 +25,9 @@ _SMALL, _USUAL_DESIGN = 5.95, 10.0
 _OWN_SIZE = re.compile(
     r"\\(font|fontsize|tiny|(script|footnote|normal)size|small|large|Large|LARGE|[hH]uge)(?![a-zA-Z])"
 )
+# In ems. The first is matplotlib's since 3.11. Most pictures were arranged for the second, and a
+# figure that is fitted or scaled has no room to spare.
+_LINE_GAP, _CLOSE_LINE_GAP = 0.2, 0.06
 _WIDEST = 10_000.0  # pt; TeX could not place a wider box
 
 
@@ -36,6 +39,7 @@ class TextMetrics:
         self._note = note
         self._labels: dict[tuple[str, Font, Mode], Label | LabelError] = {}
         self.zoom = 1.0
+        self.line_gap = _LINE_GAP
         self._sizes: Mapping[float, float] | None = {}
         self._narrow = False
         # matplotlib's layout of each label, which `mpl_shortcuts` keeps here for each zoom.
@@ -51,10 +55,11 @@ class TextMetrics:
         If it is None, all text keeps its exact proportions, as in a picture that is scaled. With
         `narrow`, small text has the letter shapes of the usual size.
         """
-        if zoom == 1 and not sizes and not narrow:
+        if zoom == 1 and sizes == {} and not narrow:
             return self
         other = copy.copy(self)
         other.zoom, other._sizes, other._narrow = zoom, sizes, narrow
+        other.line_gap = _CLOSE_LINE_GAP
         key = (zoom, narrow, None if sizes is None else frozenset(sizes.items()))
         other.layouts = self._layouts_by_zoom.setdefault(key, {})
         return other

@@ -23,7 +23,7 @@ from pgfpress.text.glyphs import LabelError
 
 # The measures of a line of text, in ems. They are those of matplotlib's default font, so lines and
 # paddings come out as on screen, and they leave room for the letters of the usual text fonts.
-ASCENT, DESCENT, LINE_GAP = 0.76, 0.24, 0.2
+ASCENT, DESCENT = 0.76, 0.24
 _ACCENT_ROOM = 0.3
 Point = tuple[float, float]
 

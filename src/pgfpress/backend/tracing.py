@@ -26,7 +26,7 @@ from pgfpress.backend.draw_order import DrawOrder
 from pgfpress.backend.geometry import Geometry, on_page
 from pgfpress.backend.picture import Rect
 from pgfpress.backend.text_metrics import TextMetrics
-from pgfpress.backend.text_placement import ASCENT, DESCENT, LINE_GAP, TextPlacer
+from pgfpress.backend.text_placement import ASCENT, DESCENT, TextPlacer
 from pgfpress.tex.box import PT_PER_BP
 
 _MOST_PATHS = 150  # of a collection with more paths, only an even sample is traced
@@ -73,7 +73,7 @@ class MeasuringRenderer(mpl_private.LineMetrics, RendererPgf):
 
     def line_metrics(self, prop: FontProperties) -> tuple[float, float, float]:
         em = self.points_to_pixels(self.metrics.size(prop) / self.metrics.zoom)
-        return ASCENT * em, DESCENT * em, LINE_GAP * em
+        return ASCENT * em, DESCENT * em, self.metrics.line_gap * em
 
     def option_scale_image(self) -> bool:
         return False  # matplotlib resamples, so cells stay sharp in every PDF reader

@@ -37,6 +37,8 @@ def is_right(
     is_too_tall = now.page[1] / 72 > target.tallest + 0.01 and not target.height
     if is_too_tall or not _has_right_sizes(target, now, shrink):
         return False
+    if _has_struck_lines(now):
+        return False
     # Text that takes the caption's size is as crowded as 10 pt text is on a smaller canvas.
     larger = 1.0 if target.has_own_text else max(1.0, target.caption_text / STOCK_TEXT)
     is_hiding = any(each.kind in own_fonts.KINDS for each in faults.new_faults(now, blank))
@@ -56,6 +58,13 @@ def is_right(
     will_grow = has_engine(drawer.figure) or drawer.crop.box == "tight"
     suspect = has_new_faults(blank, share * (1.3 if will_grow else 1))
     return not suspect or not has_new_faults(author(larger), share)
+
+
+def _has_struck_lines(now: Appearance) -> bool:
+    """Whether a line runs through a note of several lines, which fitting would set closer."""
+    struck = {s for each in now.amounts if each.kind == "crossing" for s in each.subjects}
+    notes = [part.subject for part in now.parts if part.role == "note" and part.subject in struck]
+    return len(notes) > len(set(notes))
 
 
 def _has_right_sizes(target: Target, now: Appearance, shrink: float) -> bool:
