@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+import sys
 import tomllib
 from pathlib import Path
 from types import SimpleNamespace
@@ -256,3 +257,24 @@ def test_a_paper_that_does_not_compile_is_told_its_first_error(paper):
     assert "the paper does not compile here" in said
     assert "first error, at tex/main.tex:3: LaTeX: Undefined control sequence" in said
     assert snapshot(paper.root) == before
+
+
+def test_a_plot_keeps_its_size_when_its_title_sets_the_crop(paper):
+    code = """import matplotlib.pyplot as plt
+plt.figure(figsize=(2.4, 1.8)).add_subplot().plot([1, 3, 2], "r", lw=3)
+plt.title("Detection performance across the validation stages")
+plt.savefig("tex/a.pdf", bbox_inches="tight")
+"""
+    head = r"\documentclass{article}\usepackage{graphicx,mathptmx}\begin{document}"
+    body = r"\noindent\includegraphics[width=\linewidth]{a}"
+    paper.write("tex/main.tex", f"{head}\n{body}\n\\end{{document}}\n")
+    paper.write("plot.py", code)
+    subprocess.run([sys.executable, "plot.py"], cwd=paper.root, check=True)
+    assert "1 taken over" in paper.run("adopt", "--yes")
+    assert r"\makebox[\linewidth]{\parbox[b]{" in (paper.root / "tex/main.tex").read_text()
+    heights = []
+    for name in ("before", "after"):
+        page = pypdfium2.PdfDocument(paper.root / f"build/adoption/{name}.pdf")[0]
+        pixels = np.asarray(page.render().to_pil().convert("RGB")).astype(int)
+        heights.append((pixels[..., 0] - pixels[..., 1] > 150).any(axis=1).sum())
+    assert heights[1] == pytest.approx(heights[0], rel=0.1)

@@ -55,10 +55,14 @@ def compare(picture: Path, page: int, drawing: Drawing, *, text: bool = True) ->
     side = round(math.sqrt(min(old.width * old.height, new.width * new.height)))
     old, new = _shrunk(old, side), _shrunk(new, side)
     placings = _placings(old, new)
-    if not placings:
-        return Comparison("it has another shape", share=1.0)
     if not text:
         old = _shrunk(read_image(picture, page, _SIDE, text=False), side)
+        # In another font, a title that overhangs its axes misplaces all the ink.
+        marks = np.array(new)
+        marks[_mask(new.size, drawing.texts, 0, 2)] = marks[0, 0]
+        placings += _placings(old, Image.fromarray(marks))
+    if not placings:
+        return Comparison("it has another shape", share=1.0)
     old_text, new_text = read_text(picture, page), read_text(drawing.file, 1)
     new_text = new_text or re.sub(r"\\[A-Za-z]+|[{}^_$]", "", drawing.words)
     grid_lines = changed_grid_lines(old_text, new_text, drawing.ticks) if old_text else []

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 from pgfpress.adopt.images import digit_height, read_text, text_overhang
 from pgfpress.adopt.matching import Match
 from pgfpress.adopt.measurement import Mark, Measurement
+from pgfpress.adopt.replacement import needs_scale
 
 _SIZE_CHANGE = 0.08  # a tight crop follows the labels, whose font changes
+_LEAST_SHARE = 0.7  # no font is narrower than this beside matplotlib's
 _CUT_POINTS = 1.5  # less takes only the tip off a descender
 _SMALLER_DIGITS = 0.75  # of the picture's; fonts of one size differ by less
 _LEGIBLE_DIGITS = 4.5  # their height in pt, which is that of 7 pt text
@@ -26,6 +28,19 @@ def box_fault(match: Match, boxes: Sequence[Mark]) -> str:
     if not all(math.isclose(*pair, rel_tol=_SIZE_CHANGE, abs_tol=1) for pair in pairs):
         return "its figure would be {:.0f} × {:.0f} pt, not {:.0f} × {:.0f} pt".format(*new, *old)
     return ""
+
+
+def width_share(match: Match, boxes: Sequence[Mark]) -> float:
+    """The part of the picture's width at which a figure that came out too tall has its height.
+
+    A long title sets the width of a tight crop. If the paper's font is narrower, so is the crop,
+    and the plot would be enlarged to fill the line.
+    """
+    old = match.picture.mark
+    if not boxes or needs_scale(match) or abs(boxes[-1].width - old.width) > 1:
+        return 1.0
+    share = (old.height + old.depth) / max(1.0, boxes[-1].height + boxes[-1].depth)
+    return share if _LEAST_SHARE < share < 1 - _SIZE_CHANGE else 1.0
 
 
 def text_fault(match: Match, before: Measurement, after: Measurement, number: int) -> str:

@@ -15,7 +15,7 @@ from pgfpress.adopt.matching import Left, Match
 from pgfpress.adopt.measurement import Mark, Measurement, marked, measure
 from pgfpress.adopt.naming import FigureName, figure_names
 from pgfpress.adopt.old_style import RC_FILE, OldStyle
-from pgfpress.adopt.printed import box_fault, text_fault
+from pgfpress.adopt.printed import box_fault, text_fault, width_share
 from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.adopt.replacement import needs_scale, replacement
 from pgfpress.adopt.settings import Settings
@@ -48,6 +48,7 @@ class Rehearsal:
     )  # enrolled before, but harmful or broken
     scaled: set[Match] = field(default_factory=set)  # those that get `fit = "scale"`
     after: Measurement | None = None
+    _shares: dict[Match, float] = field(default_factory=dict)  # of the picture's width
     _faithful: set[Match] = field(default_factory=set)
     _originals: dict[Path, bytes] = field(default_factory=dict)
 
@@ -60,7 +61,9 @@ class Rehearsal:
         if self.taken:
             say("building the figures, and checking them against the pictures")
         while faults := self._attempt(is_first_check=True):
-            self._give_up(faults)
+            narrowed = self._narrowed(faults)
+            self._shares |= narrowed
+            self._give_up({match: why for match, why in faults.items() if match not in narrowed})
         if not self.taken or self.scaled == (pinned := set(filter(needs_scale, self.taken))):
             return
         self.scaled = pinned
@@ -71,7 +74,7 @@ class Rehearsal:
 
     def _attempt(self, *, is_first_check: bool) -> dict[Match, str]:
         """Write the adoption into the copy, build and typeset it, and return what went wrong."""
-        self.config = self._config()
+        self.config, self.after = self._config(), None
         self.edits = self._edits(with_marks=False)
         rewritten = graphics.edited(self.edits)
         self._originals |= {path: path.read_bytes() for path in rewritten}
@@ -80,6 +83,15 @@ class Rehearsal:
         if not self.taken:
             return {}
         return dict(self._build_faults()) or dict(self._print_faults(is_first_check))
+
+    def _narrowed(self, faults: Mapping[Match, str]) -> dict[Match, float]:
+        """The figures among these that get another try, at a smaller width."""
+        shares = {
+            match: width_share(match, self.after.of(f"box{number}"))
+            for number, match in enumerate(self.taken)
+            if self.after and match in faults and match not in self._shares
+        }
+        return {match: share for match, share in shares.items() if share < 1}
 
     def _give_up(self, faults: Mapping[Match, str]) -> None:
         self.left += [Left(match.picture, why, match.drawing) for match, why in faults.items()]
@@ -159,12 +171,10 @@ class Rehearsal:
         texts = {}
         for number, match in enumerate(self.taken):
             command = f"\\input{{{self.figure(match)}}}"
+            figure = marked(f"figure{number}", command) if with_marks else command
+            text = replacement(match, figure, self._shares.get(match, 1.0))
             if with_marks:
-                text = marked(
-                    f"box{number}", replacement(match, marked(f"figure{number}", command))
-                )
-            else:
-                text = replacement(match, command)
+                text = marked(f"box{number}", text)
             if match.picture.graphic:
                 texts[match.picture.graphic] = text
         changes = graphics.edits(list(texts), texts.__getitem__)

@@ -49,8 +49,8 @@ def needs_scale(match: Match) -> bool:
     return is_drawn_over or any(word in replacement(match, "") for word in _RESHAPING)
 
 
-def replacement(match: Match, figure: str) -> str:
-    """`figure` is the command that inputs the figure."""
+def replacement(match: Match, figure: str, share: float = 1.0) -> str:
+    """`figure` is the command that inputs the figure. It fills `share` of the picture's width."""
     mark, graphic = match.picture.mark, match.picture.graphic
     assert graphic is not None
     options = dict(graphic.options)
@@ -64,10 +64,14 @@ def replacement(match: Match, figure: str) -> str:
     typed = options.get("width", "") if options.keys() <= _PLAIN and not is_cropped else ""
     if typed.startswith("{") and typed.endswith("}"):
         typed = typed[1:-1]
-    if WHOLE_LINE.fullmatch(typed) and abs(width - mark.line_width) < 0.1:
+    if WHOLE_LINE.fullmatch(typed) and abs(width - mark.line_width) < 0.1 and share == 1:
         return figure
     whole_width = width / (right - left)
     text = f"\\parbox[b]{{{typed or _pt(whole_width)}}}{{{figure}}}"
+    if share < 1:
+        text = (
+            f"\\makebox[{typed or _pt(width)}]{{\\parbox[b]{{{_pt(share * width)}}}{{{figure}}}}}"
+        )
     if is_cropped:
         whole_height = (width / mark.aspect if is_stretched else height) / (bottom - top)
         across, down = (left, 1 - right), (1 - bottom, top)
