@@ -176,6 +176,17 @@ def close_lines():
 
 
 @case
+def nearly_full_ticks():
+    """The labels are legible as they are, and would have to be turned to grow a little."""
+    figure, axes = plt.subplots(figsize=(3.8, 2))
+    axes.set_position((0.01, 0.3, 0.98, 0.6))
+    axes.bar(range(6), range(1, 7), tick_label=["Hummmm"] * 6)
+    axes.set(xlim=(-0.5, 5.5), yticks=[])
+    axes.tick_params(labelsize=8)
+    return figure
+
+
+@case
 def tall():
     figure, axes = plt.subplots(figsize=(3, 12))
     axes.set_xlabel("Hours")

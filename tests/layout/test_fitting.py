@@ -213,6 +213,11 @@ def test_a_note_of_several_lines_is_set_closer_to_clear_a_line(built):
     assert min(sizes(built, "close_lines")) == pytest.approx(8, abs=0.1)
 
 
+def test_legible_tick_labels_are_not_turned_for_a_little_more_size(built):
+    assert "slanted" not in said_of(built, "nearly_full_ticks")
+    assert min(sizes(built, "nearly_full_ticks")) > 7
+
+
 def test_a_label_that_the_script_cuts_is_mended(built):
     assert "fitted" in said_of(built, "own_cut")
     assert "Hours" in built[1].text(OWN_PAGES.index("own_cut"))

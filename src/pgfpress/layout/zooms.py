@@ -7,13 +7,14 @@ import statistics
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import cache
 
 from matplotlib.transforms import Bbox
 
 from pgfpress.layout import faults, own_fonts, search, text_sizes
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
-from pgfpress.layout.repairs import legends, proportions
+from pgfpress.layout.repairs import legends, proportions, ticks
 from pgfpress.layout.repairs.change import Change
 from pgfpress.layout.resize import Size, has_engine
 from pgfpress.layout.search import Repair, Search, Trial
@@ -22,6 +23,7 @@ from pgfpress.layout.target import STOCK_TEXT, Target
 _FLATTEST = 0.7  # of its own height, to which a figure may be pressed to fit a page
 _GROWTH, _LAST_GROWTH = 1.2, 1.5
 _FAR = 2.2
+_WORTH_SLANTING = 1.25  # the least growth of legible text for which its tick labels are turned
 _FLAT = 0.45  # a figure may always grow to this share of its width
 _GOOD_SHARE, _KEPT_SHARE = 0.72, 0.8  # of the area of the author's axes
 _BOLD_LINE, _BOLD_MARKER = 0.2, 0.75  # of the text's size, for the usual line and marker
@@ -85,11 +87,16 @@ class Zooms:
             if (floor := self._reached(least)).is_passable:
                 return next((t for t in map(self._reached, steps[:index]) if not t.faults), floor)
             steps = steps[index + 1 :]
+        as_it_was = cache(lambda: replace(self.finder, stretch=1.0).tried(scaled))
         for step in steps:
             found = self._reached(step)
+            gains_little = self._least <= shrunk <= step.size < _WORTH_SLANTING * shrunk
+            is_slanted = any(change.name == ticks.SLANTED for change in found.changes)
+            if gains_little and is_slanted and not as_it_was().faults:
+                continue
             if not found.faults or (step.share == faults.LEAST_SHARE and found.is_passable):
                 return found
-        found = replace(self.finder, stretch=1.0).tried(scaled)
+        found = as_it_was()
         if found.faults:  # the manuscript's font is wider than the script's
             spaced = self._reached(_Step(shrunk, search.GENTLE, _KEPT_SHARE, 0, 1.0))
             return min(found, spaced, key=lambda trial: trial.cost)

@@ -22,6 +22,7 @@ from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.layout.repairs.wrapping import wrapped
 from pgfpress.layout.text_faults import fault
 
+SLANTED = "tick labels are slanted"
 _GAP = 0.3  # ems between labels that are kept
 _LONG_RUN = 8  # from this many evenly spaced numbers, a reader can tell those left out
 _MOST_SLANTED = 20  # so many may be categories, such as years, and are all kept if they can slant
@@ -80,7 +81,7 @@ def slant(situation: Situation) -> Iterator[Change]:
 
     for angle in (30, 45, 90):
         if any(own < angle for own in crowded.values()):
-            yield Change("tick labels are slanted", partial(apply, angle))
+            yield Change(SLANTED, partial(apply, angle))
 
 
 def level(situation: Situation) -> Iterator[Change]:
