@@ -134,8 +134,7 @@ class TextPlacer:
         hangs = artist is not None and artist.get_verticalalignment() == "top"
         if "xtick" not in self.groups or angle or not hangs:
             return 0.0
-        excess = height - ASCENT * size
-        return excess if 0 < excess < _ACCENT_ROOM * size else 0.0
+        return min(max(0.0, height - ASCENT * size), _ACCENT_ROOM * size)
 
 
 def _corners(sides: Sequence[float], x: float, y: float, angle: float) -> tuple[Point, ...]:
