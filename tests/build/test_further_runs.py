@@ -77,3 +77,14 @@ def test_a_bad_name_costs_no_other_script_its_figure(paper):
     said = paper.build(ok=False).said
     assert "图图" in said and said.count("for one file") == 2
     assert sorted(files.folded(path.stem) for path in paper.figs.glob("*.pgf")) == ["fig", "\u00e9"]
+
+
+def test_a_script_that_adds_to_its_own_log_in_every_run_comes_to_rest(paper):
+    log = paper.write("log.txt", "")
+    keeping = "    old = open('log.txt').read(); open('log.txt', 'w').write(old + 'x')\n"
+    paper.script("fig", DRAW.format(number=1, names=["fig", "small"]) + keeping)
+    paper.build()
+    assert len(log.read_text()) > 1
+    assert "up to date" in paper.run("build")
+    log.write_text("edited")
+    assert "log.txt" in paper.run("status", code=1)

@@ -43,7 +43,10 @@ class JoinedResult(Result):
         if not width:
             self.slots = other.slots | self.slots
         self._join_reports(other)
-        self.inputs = other.inputs | self.inputs  # the earlier look, should a file have changed
+        # The earlier look counts, should a file have changed, unless the script itself rewrote it.
+        rewritten = {f"file:{path}" for path in other.written}
+        later = {key: state for key, state in other.inputs.items() if key in rewritten}
+        self.inputs = other.inputs | self.inputs | later
         self.written |= other.written
         self.modules = sorted({*self.modules, *other.modules})
         self.macros |= other.macros
