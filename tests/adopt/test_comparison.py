@@ -102,6 +102,17 @@ def test_dense_noise_of_another_seed_is_another_plot(tmp_path):
         assert compare(tmp_path / f"{seed}.pdf", 1, own).difference == difference
 
 
+def test_the_frame_of_a_note_may_follow_its_font(tmp_path):
+    def note(text, spacing):
+        style = {"va": "top", "bbox": {"boxstyle": "round", "fc": "wheat"}, "linespacing": spacing}
+        return lambda axes: axes.text(3.6, 0.9, f"r = {text}\nn = 93\np = 0.01", size=8, **style)
+
+    own = drawn(tmp_path / "drawing.pdf", more=note(0.9, 1.2))
+    for value, difference in ((0.9, ""), (0.7, "its text differs")):
+        draw(tmp_path / f"{value}.pdf", more=note(value, 1.3))
+        assert compare(tmp_path / f"{value}.pdf", 1, own).difference == difference
+
+
 def test_a_crop_without_margins_is_the_same_plot(drawing, tmp_path):
     draw(tmp_path / "cropped.pdf", bbox_inches="tight", pad_inches=0)
     assert not compare(tmp_path / "cropped.pdf", 1, drawing).difference

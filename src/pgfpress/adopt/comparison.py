@@ -120,7 +120,7 @@ def _stray_marks(
     overlay: Image.Image, new: Image.Image, drawing: Drawing, ignored_lines: Sequence[Box]
 ) -> tuple[int, int]:
     """Count the pixels that differ outside text and legends, and the pixels on edges."""
-    hidden = _mask(new.size, drawing.texts, 0.3, 3) | _mask(new.size, drawing.legends, 0.15, 4)
+    hidden = _mask(new.size, drawing.texts, 0.3, 3) | _mask(new.size, drawing.frames, 0.15, 4)
     hidden |= _mask(new.size, ignored_lines, 0, 5)
     patterned = _pattern_mask(new.size, drawing)
     ticks = _tick_mask(new.size, drawing)

@@ -22,7 +22,8 @@ from matplotlib.ticker import AutoLocator, MaxNLocator
 
 from pgfpress import mpl_private
 
-_PARTS = ("axes", "rasterised", "legends", "texts", "patterns", "ticks", "tick_places")
+_PARTS = ("axes", "rasterised", "frames", "texts", "patterns", "ticks", "tick_places")
+_LINE_SPACINGS = 1.2  # versions of matplotlib differ so much in the height of a note
 _MOST_POINTS = 2_000  # of one outline
 _MOST_OUTLINES = 2_000
 
@@ -52,13 +53,16 @@ def noting_parts(figure: Figure) -> Iterator[dict[str, Any]]:
 
     def drawn(event: Any) -> None:
         artists = [artist for artist in figure.findobj() if artist.get_visible()]
-        legends = (artist for artist in artists if isinstance(artist, Legend))
+        frames = [each.get_frame().get_extents() for each in artists if isinstance(each, Legend)]
+        notes = (each for each in artists if isinstance(each, Text) and each.get_text().strip())
+        patches = filter(None, (note.get_bbox_patch() for note in notes))
+        frames += (patch.get_extents().expanded(1, _LINE_SPACINGS) for patch in patches)
         parts["axes"] = [share(axes.bbox) for axes in figure.axes if axes.get_visible()]
         coarse = {artist.axes for artist in artists if artist.get_rasterized()}
         parts["rasterised"] = [share(axes.bbox) for axes in figure.axes if axes in coarse]
         dpi = getattr(event.renderer, "dpi", figure.dpi)  # a vector format's is for its rasters
         parts["pixel"] = float(figure.dpi / dpi / figure.bbox.width)
-        parts["legends"] = [share(legend.get_frame().get_extents()) for legend in legends]
+        parts["frames"] = list(map(share, frames))
         parts["patterns"] = [p for a in artists for p in _patterns(a, figure)][:_MOST_OUTLINES]
         parts["ticks"] = [
             (share(axes.bbox), axis is axes.yaxis, *_tick_choices(axis))

@@ -39,7 +39,7 @@ class Drawing:
     axes: tuple[Box, ...] = ()
     rasterised: tuple[Box, ...] = ()  # those of the axes that hold a rasterised artist
     pixel: float = 0.0  # the width of such an artist's pixels, as a share of the picture's
-    legends: tuple[Box, ...] = ()
+    frames: tuple[Box, ...] = ()  # around legends and notes, so their size follows the font
     texts: tuple[Box, ...] = ()
     # The outlines of dashed lines and hatched areas: whether each is hatched, and x, y, x, y...
     patterns: tuple[tuple[bool, list[float]], ...] = ()
@@ -151,7 +151,7 @@ def _drawing(copy: ProjectCopy, run: Run, entry: dict[str, Any]) -> Drawing:
         axes=tuple(dict.fromkeys(map(tuple, entry["axes"]))),
         rasterised=tuple(map(tuple, entry["rasterised"])),
         pixel=entry["pixel"],
-        legends=tuple(map(tuple, entry["legends"])),
+        frames=tuple(map(tuple, entry["frames"])),
         texts=tuple(tuple(box) for _, box in entry["texts"]),
         patterns=tuple(map(tuple, entry["patterns"])),
         ticks=tuple(AutomaticAxis(*axis) for axis in entry["ticks"]),
