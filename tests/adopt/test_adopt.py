@@ -264,13 +264,17 @@ def test_a_plot_keeps_its_size_when_its_title_sets_the_crop(paper):
 plt.figure(figsize=(2.4, 1.8)).add_subplot().plot([1, 3, 2], "r", lw=3)
 plt.title("Detection performance across the validation stages")
 plt.savefig("tex/a.pdf", bbox_inches="tight")
+if __name__ == "unknown":
+    plt.savefig("tex/skipped.pdf")
 """
     head = r"\documentclass{article}\usepackage{graphicx,mathptmx}\begin{document}"
-    body = r"\noindent\includegraphics[width=\linewidth]{a}"
+    body = r"\noindent\includegraphics[width=\linewidth]{a}\par\includegraphics{skipped.pdf}"
     paper.write("tex/main.tex", f"{head}\n{body}\n\\end{{document}}\n")
     paper.write("plot.py", code)
     subprocess.run([sys.executable, "plot.py"], cwd=paper.root, check=True)
-    assert "1 taken over" in paper.run("adopt", "--yes")
+    said = paper.run("adopt", "--yes")
+    assert "1 taken over" in said
+    assert "skipped.pdf: plot.py runs to its end, but does not save it" in said
     assert r"\makebox[\linewidth]{\parbox[b]{" in (paper.root / "tex/main.tex").read_text()
     heights = []
     for name in ("before", "after"):

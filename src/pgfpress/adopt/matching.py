@@ -85,7 +85,7 @@ class Matcher:
         self._seconds = seconds
         self._matches: dict[PrintedPicture, Match] = {}
         self._failures: dict[Path, ScriptTrial] = {}
-        self._idle: dict[Path, Run] = {}  # runs that name a picture, and end without any figure
+        self._idle: dict[Path, Run] = {}  # runs that name a picture, and end without saving it
         self._compare = cache(self._compare_now)
         self._thumbnail = cache(thumbnail)
 
@@ -102,7 +102,7 @@ class Matcher:
                 drawings = self._named_like(picture, trial.drawings)
                 if not trial.obstacle:
                     self._take(picture, drawings)
-                    if not trial.drawings and not candidate.is_guess:
+                    if not drawings and not candidate.is_guess:
                         self._idle.setdefault(picture.path, trial.run)
                 elif drawings or not candidate.is_guess:
                     known = self._failures.get(picture.path)
@@ -129,7 +129,7 @@ class Matcher:
         if failure:
             return Left(picture, f"{self._script(failure.run)} {failure.obstacle}")
         if idle := self._idle.get(picture.path):
-            return Left(picture, f"{self._name(idle)} runs, but saves no figure")
+            return Left(picture, f"{self._name(idle)} runs to its end, but does not save it")
         return Left(picture, "no script saves it" + ", and it is missing" * (not picture.image))
 
     def count(self, pictures: Iterable[PrintedPicture]) -> int:
