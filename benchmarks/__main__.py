@@ -1,4 +1,4 @@
-"""Prints the table in docs/performance.md. It works on copies, and takes about 15 minutes."""
+"""Prints the table in docs/performance.md. It works on copies, and takes about 20 minutes."""
 
 import argparse
 import tempfile
@@ -21,7 +21,7 @@ if __name__ == "__main__":
         parts = {
             "builds": builds.rows(paper, args.repeats),
             "plain": plain.rows(folder, 3 * args.repeats + 2),
-            "rework": rework.rows(paper),
+            "rework": rework.rows(paper, 2 * args.repeats + 1),
             "proofs": proofs.rows(folder, paper, args.repeats),
             "passes": passes.rows(paper, 3 * args.repeats),
             "scale": scale.rows(folder, args.repeats),

@@ -39,11 +39,11 @@ plt.savefig("slow.pgf")
 """
 
 
-def rows(paper: Path) -> Iterator[Row]:
+def rows(paper: Path, repeats: int) -> Iterator[Row]:
     """`paper` is built. The other papers are made beside it."""
     yield from _clones(paper)
     yield _one_chapter(paper.with_name("thesis"))
-    yield _save_order(paper.with_name("order"))
+    yield _save_order(paper.with_name("order"), repeats)
     yield from _cached_analysis(paper.with_name("analysis"))
 
 
@@ -78,12 +78,16 @@ def _one_chapter(folder: Path) -> Row:
     return _scripts_run("After an edit to the prose under `\\includeonly`", folder, 1)
 
 
-def _save_order(folder: Path) -> Row:
-    names, cpu = [f"f{number}" for number in range(100)], []
-    for order in (names, names[::-1]):
+def _save_order(folder: Path, repeats: int) -> Row:
+    names = [f"f{number}" for number in range(100)]
+
+    def seconds(order: list[str]) -> float:
         script = _LABELS.format(names=order)
         _write(folder, {"tex/main.tex": _document(_inputs(names)), "figsrc/all.py": script})
-        cpu.append(measure.build(folder, from_nothing=True).cpu)
+        return measure.build(folder, from_nothing=True).cpu
+
+    trials = {"in order": lambda: seconds(names), "reverse": lambda: seconds(names[::-1])}
+    cpu = list(measure.in_turns(trials, repeats).values())
     said = f"{cpu[1]:.1f} s; in order {cpu[0]:.1f} s"
     return Row("CPU to save 100 figures in reverse order", said, cpu[1] / cpu[0], 1.2)
 
