@@ -58,9 +58,9 @@ def compare(picture: Path, page: int, drawing: Drawing, *, text: bool = True) ->
     if not text:
         old = _shrunk(read_image(picture, page, _SIDE, text=False), side)
         # In another font, a title that overhangs its axes misplaces all the ink.
-        marks = np.array(new)
-        marks[_mask(new.size, drawing.texts, 0, 2)] = marks[0, 0]
-        placings += _placings(old, Image.fromarray(marks))
+        bare = np.array(new)
+        bare[_mask(new.size, drawing.texts, 0, 2)] = bare[0, 0]
+        placings += _placings(old, Image.fromarray(bare))
     if not placings:
         return Comparison("it has another shape", share=1.0)
     old_text, new_text = read_text(picture, page), read_text(drawing.file, 1)
