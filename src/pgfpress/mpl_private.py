@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
@@ -10,7 +11,15 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import _mathtext, _mathtext_data, _path, _tight_bbox, cbook, patheffects
+from matplotlib import (
+    _constrained_layout,
+    _mathtext,
+    _mathtext_data,
+    _path,
+    _tight_bbox,
+    cbook,
+    patheffects,
+)
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
@@ -76,6 +85,12 @@ def frozen_layout(figure: Figure) -> AbstractContextManager[None]:
 def override(target: object, **attributes: object) -> AbstractContextManager[None]:
     """Set attributes for the length of a `with` block."""
     return cbook._setattr_cm(target, **attributes)
+
+
+def measuring_margins_once() -> AbstractContextManager[None]:
+    """Inside, constrained layout's second round reuses what its first measured."""
+    measure = functools.cache(_constrained_layout.get_pos_and_bbox)
+    return override(_constrained_layout, get_pos_and_bbox=measure)
 
 
 def opaque_pixels(alpha: Any) -> tuple[slice, slice]:

@@ -103,9 +103,10 @@ def _arrange(figure: Figure, inside: list[LegendRequest]) -> None:
 
 
 def _lay_out(figure: Figure) -> None:
-    """Position the panels, at half the cost of drawing them."""
+    """Position the panels nearly. The drawing that follows lays them out in full."""
     if engine := figure.get_layout_engine():
-        engine.execute(figure)
+        with mpl_private.measuring_margins_once():
+            engine.execute(figure)
 
 
 def _place_inside(wanted: LegendRequest) -> bool:
