@@ -7,15 +7,19 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import XAxis, YAxis
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, BboxBase
 
 from pgfpress.mpl_shortcuts.replacing import replace
 
 _FEW_VERTICES = 32
+_FEW_POINTS = 500
 _VERTICES_A_SEGMENT = {1: 1, 2: 1, 3: 2, 4: 3}  # by code: MOVETO, LINETO, CURVE3 and CURVE4
 _EMS_A_TICK = {"x": 3, "y": 2}  # the room that matplotlib allows for a label
 
@@ -24,6 +28,10 @@ def install() -> None:
     BboxBase.union = staticmethod(_union)  # type: ignore[method-assign]
     replace(Path, "get_extents", _extents)
     replace(Axes, "_unstale_viewLim", _unstale_limits)
+    replace(Line2D, "get_window_extent", _line_extent)
+    if mpl.__version_info__ >= (3, 11):  # before, it was done in C
+        replace(Bbox, "update_from_path", _include_path)
+    replace(Artist, "_fully_clipped_to_axes", _is_clipped)
     for axis in (XAxis, YAxis):
         replace(axis, "get_tick_space", _tick_space)
 
@@ -74,10 +82,47 @@ def _ends_and_controls(codes: bytes) -> tuple[Any, Any]:
     return np.array(ends, int), np.array(controls, int)
 
 
+def _line_extent(original: Any, line: Any, renderer: Any = None) -> Any:
+    points = line.get_transform().transform(line.get_xydata())
+    if not _are_finite(points):
+        return original(line, renderer)
+    radius = line._markersize / 72.0 * line.figure.dpi * 0.5 if line._marker else 0
+    return _around(points).padded(radius)
+
+
+def _include_path(
+    original: Any, box: Any, path: Any, ignore: Any = None, updatex: Any = True, updatey: Any = True
+) -> None:
+    """matplotlib goes through a series a dozen times for its data limits, and three will do."""
+    points = path.vertices
+    if not (updatex and updatey and _are_finite(points)):
+        original(box, path, ignore, updatex, updatey)
+        return
+    corners = _around(points).get_points()
+    least = np.minimum.reduce(points, where=points > 0, initial=np.inf)
+    if not (box._ignore if ignore is None else ignore):
+        np.minimum(box._points[0], corners[0], out=corners[0])
+        np.maximum(box._points[1], corners[1], out=corners[1])
+        np.minimum(box._minpos, least, out=least)
+    box.invalidate()
+    box._points[:], box._minpos[:] = corners, least
+
+
+def _are_finite(points: Any) -> bool:
+    """Of a few points. numpy is slow to reduce many along their first dimension."""
+    is_few = type(points) is np.ndarray and 0 < len(points) <= _FEW_POINTS
+    return is_few and bool(np.isfinite(points).all())
+
+
+def _is_clipped(original: Any, artist: Any) -> Any:
+    return bool(artist.get_clip_on()) and original(artist)
+
+
 def _unstale_limits(original: Any, axes: Any) -> None:
-    """Axes that share no limits need not look for others whose limits are out of date."""
+    """Limits are nearly always up to date, which takes no sorted list of siblings to see."""
     for name, is_stale in axes._stale_viewlims.items():
-        if is_stale or axes in axes._shared_axes[name]:
+        group = axes._shared_axes[name]._mapping.get(axes, ())
+        if is_stale or (group and any(other._stale_viewlims[name] for other in group)):
             original(axes)
             return
 
