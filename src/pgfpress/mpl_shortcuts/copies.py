@@ -3,17 +3,31 @@
 from __future__ import annotations
 
 import functools
+from operator import is_not
 from types import MethodType
-from typing import Any
+from typing import Any, ClassVar
 
+import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis, XTick, YAxis, YTick
 from matplotlib.cbook import CallbackRegistry
 from matplotlib.markers import MarkerStyle
 
 from pgfpress.mpl_shortcuts.replacing import replace
 
+_LINES, _LABELS = ("tick1line", "tick2line", "gridline"), ("label1", "label2")
+_SIMPLE = {bool, int, float, str, type(None)}
+
+
+class _Models:
+    """Ticks as matplotlib built them, on no axes, for as long as no setting is replaced."""
+
+    settings: ClassVar[list[object]] = []
+    ticks: ClassVar[dict[object, Any]] = {}
+
 
 def install() -> None:
+    replace(Axis, "_get_tick", _new_tick)
     replace(MarkerStyle, "_set_marker", _set_marker)
     for kind in ("major", "minor"):
         replace(Axis, f"get_{kind}_ticks", functools.partial(_ticks, kind))
@@ -51,12 +65,42 @@ def _ticks(kind: str, original: Any, axis: Any, numticks: int | None = None) -> 
     return original(axis, numticks)
 
 
+def _new_tick(original: Any, axis: Any, major: bool) -> Any:
+    """A new tick differs from an earlier one with the same options only in where it belongs."""
+    options = axis._major_tick_kw if major else axis._minor_tick_kw
+    is_plain = type(axis.axes) is Axes and axis._tick_class in (XTick, YTick)
+    if not is_plain or not all(type(value) in _SIMPLE for value in options.values()):
+        return original(axis, major)
+    settings = list(dict.values(mpl.rcParams))
+    if len(settings) != len(_Models.settings) or any(map(is_not, settings, _Models.settings)):
+        _Models.settings, _Models.ticks = settings, {}
+    key = (axis._tick_class, major, *options.items())
+    if (model := _Models.ticks.get(key)) is None:
+        tick = original(axis, major)
+        _Models.ticks[key] = _put_on(None, _copy_tick(tick))
+        return tick
+    tick = _put_on(axis.axes, _copy_tick(model))
+    transform = getattr(axis.axes, f"get_{tick.__name__[0]}axis_transform")
+    for line, which in zip(_LINES, ("tick1", "tick2", "grid"), strict=True):
+        getattr(tick, line)._transform = transform(which)
+    tick.label1._transform = tick._get_text1_transform()[0]
+    tick.label2._transform = tick._get_text2_transform()[0]
+    return tick
+
+
+def _put_on(axes: Any, tick: Any) -> Any:
+    tick._axes, tick._parent_figure = axes, axes and axes._parent_figure
+    for part in (getattr(tick, name) for name in (*_LINES, *_LABELS)):
+        part._parent_figure, part._transform = tick._parent_figure, None
+    return tick
+
+
 def _copy_tick(model: Any) -> Any:
     tick = _copy_artist(model)
-    for name in ("tick1line", "tick2line", "gridline"):
+    for name in _LINES:
         line = vars(tick)[name] = _copy_artist(getattr(model, name))
         line._marker = _copy_marker(line._marker, object.__new__(MarkerStyle))
-    for name in ("label1", "label2"):
+    for name in _LABELS:
         label = vars(tick)[name] = _copy_artist(getattr(model, name))
         label._fontproperties = _shallow_copy(label._fontproperties)
     return tick
