@@ -11,12 +11,16 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.collections import PolyCollection
+from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
-from matplotlib.patches import PathPatch
+from matplotlib.patches import Circle, PathPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, ScalarFormatter
+from matplotlib.transforms import Affine2D
 
 from pgfpress import mpl_shortcuts
 
@@ -77,7 +81,64 @@ def dates_and_polar(figure):
     figure.suptitle("A title that is long enough to be wrapped at the figure's edge", wrap=True)
 
 
+def ticks_under_changing_settings(figure):
+    figure.set_layout_engine("constrained")
+    halves = figure.subfigures(1, 2)
+    for index, size in enumerate((2, 8, 2)):
+        with rc_context({"xtick.major.size": size, "ytick.labelsize": 4 + size, "xtick.top": True}):
+            axes = halves[0].add_subplot(3, 1, index + 1)
+            axes.plot(X, X)
+            axes.get_xticklabels()
+    upper, lower = halves[1].subplots(2)
+    upper.tick_params(length=9, color=(1, 0, 0), pad=1, right=True)
+    upper.spines["bottom"].set_position(("outward", 6))
+    lower.minorticks_on()
+    lower.yaxis.tick_right()
+    lower.xaxis.get_major_ticks()[1].tick1line.set_markeredgecolor(np.array([0, 0.5, 0]))
+
+
+def rectangles_and_limits(figure):
+    figure.set_layout_engine("constrained")
+    bars, shapes, gaps, shared = figure.subplots(2, 2).flat
+    bars.barh([1, 2, 3], [4, -2, 0], left=1)
+    bars.axvspan(2, 3, alpha=0.3)
+    shapes.add_patch(Rectangle((1, 1), 2, -1, angle=30, rotation_point="center"))
+    shapes.add_patch(Circle((5, 5), 1))
+    shapes.add_collection(PolyCollection([[(7, 7), (8, 9), (9, 7)]]))
+    shapes.autoscale()
+    gaps.plot([-1, 0, 1e-3, 5], [2, -3, 1e-2, 7], "o", clip_on=False, markersize=30)
+    gaps.plot([1, np.nan, 3, np.inf], [1, 2, np.nan, 4], clip_on=False)
+    gaps.set(xscale="log", yscale="log")
+    shared.sharey(bars)
+    shared.plot([0, 1], [-20, 20])
+
+
+class Ranks(Normalize):
+    def __call__(self, value, clip=None):
+        return np.ma.array(np.searchsorted(np.sort(value, None), value) / np.size(value))
+
+
+def enlarged_images(figure):
+    cells = np.random.default_rng(1).uniform(0.1, 1, (5, 7, 4))
+    grey = cells[..., 0]
+    panels = figure.subplots(3, 3).flatten()
+    panels[0].imshow(np.ma.masked_less(grey, 0.4), norm="log", alpha=cells[..., 1])
+    panels[1].imshow(cells, origin="lower", interpolation="none", aspect="auto")
+    panels[2].imshow(grey, interpolation_stage="rgba", extent=(3, 1, 0, 2), alpha=0.5)
+    panels[3].imshow(grey, interpolation="bilinear")
+    panels[4].imshow(grey, transform=Affine2D().rotate_deg(20) + panels[4].transData)
+    panels[5].imshow(grey, extent=(1, 50, 0, 1), aspect="auto")
+    panels[5].set_xscale("log")
+    for axes, norm in zip(panels[6:8], (None, Ranks()), strict=True):
+        axes.imshow(grey, norm=norm)
+        axes.set(xlim=(1.4, 8), ylim=(0.3, 2.6))
+    panels[8].imshow(grey).set_data(np.tile(grey, (40, 40)))
+
+
 FIGURES = (
+    enlarged_images,
+    ticks_under_changing_settings,
+    rectangles_and_limits,
     shared_and_aligned,
     logarithmic_and_twinned,
     ticks_styled_one_by_one,
@@ -116,6 +177,7 @@ if __name__ == "__main__":
     before = {make.__name__: drawn(make) for make in FIGURES}
     mpl_shortcuts.install()
     RendererAgg.metrics = SimpleNamespace(layouts={})
+    RendererAgg.shows_tick_lines = True
     after = {make.__name__: drawn(make) for make in FIGURES}
     layouts = len(RendererAgg.metrics.layouts)
     print(json.dumps({"before": before, "after": after, "layouts": layouts}))

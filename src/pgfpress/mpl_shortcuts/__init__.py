@@ -7,10 +7,12 @@ are only taken under the releases against which they are tested. Any other relea
 from __future__ import annotations
 
 import functools
+from importlib import import_module
 
 import matplotlib as mpl
 
 _TESTED_RELEASES = ((3, 10), (3, 11))
+_SHORTCUTS = ("boxes", "copies", "images", "text", "tick_cache", "tick_marks", "transforms")
 
 
 @functools.cache
@@ -18,7 +20,5 @@ def install() -> None:
     """Put the shortcuts into matplotlib's classes, for the rest of the process."""
     if mpl.__version_info__[:2] in _TESTED_RELEASES:
         # These import most of matplotlib, which `docstrings` has to precede.
-        from pgfpress.mpl_shortcuts import boxes, copies, text, tick_cache
-
-        for module in (boxes, copies, text, tick_cache):
-            module.install()
+        for name in _SHORTCUTS:
+            import_module(f"{__name__}.{name}").install()

@@ -1,4 +1,4 @@
-"""Puts a shortcut in the place of one of matplotlib's methods."""
+"""Puts a shortcut in the place of one of matplotlib's methods or functions."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 
-def replace(owner: type, name: str, shortcut: Callable[..., Any]) -> None:
+def replace(owner: object, name: str, shortcut: Callable[..., Any]) -> None:
     """`shortcut` gets the original method, and then the arguments of the call."""
     original = getattr(owner, name)
 

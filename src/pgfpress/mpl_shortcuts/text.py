@@ -6,7 +6,7 @@ from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib.axis import Axis, Tick
+from matplotlib.axis import Axis
 from matplotlib.text import Annotation, Text
 from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import Bbox
@@ -18,7 +18,6 @@ def install() -> None:
     replace(Text, "_get_layout", _layout)
     replace(Text, "get_window_extent", _extent)
     replace(Axis, "_get_ticklabel_bboxes", _tick_label_extents)
-    replace(Tick, "draw", _draw_tick)
     replace(ScalarFormatter, "set_useMathText", _use_mathtext)
 
 
@@ -71,21 +70,6 @@ def _tick_label_extents(original: Any, axis: Any, ticks: Any, *renderer: Any) ->
     if not all(map(_are_alike, shown)):
         return original(axis, ticks, *renderer)
     return tuple(_extents(side, renderer[0]) if side else [] for side in shown)
-
-
-def _draw_tick(original: Any, tick: Any, renderer: Any) -> None:
-    """A renderer whose `shows_tick_lines` is false gets only the labels."""
-    if getattr(renderer, "shows_tick_lines", True):
-        original(tick, renderer)
-        return
-    shown = [line for line in (tick.gridline, tick.tick1line, tick.tick2line) if line._visible]
-    try:
-        for line in shown:
-            line._visible = False
-        original(tick, renderer)
-    finally:
-        for line in shown:
-            line._visible = True
 
 
 def _are_alike(labels: list[Any]) -> bool:
