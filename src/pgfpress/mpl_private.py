@@ -87,10 +87,14 @@ def override(target: object, **attributes: object) -> AbstractContextManager[Non
     return cbook._setattr_cm(target, **attributes)
 
 
-def measuring_margins_once() -> AbstractContextManager[None]:
-    """Inside, constrained layout's second round reuses what its first measured."""
-    measure = functools.cache(_constrained_layout.get_pos_and_bbox)
-    return override(_constrained_layout, get_pos_and_bbox=measure)
+@functools.cache
+def measure_margins_with(measure: Callable[..., Any]) -> None:
+    """Have constrained layout ask `measure` for an axes' position and its extent with labels.
+
+    `measure` gets matplotlib's own function for that, the axes and the renderer.
+    """
+    layout: Any = _constrained_layout
+    layout.get_pos_and_bbox = functools.partial(measure, layout.get_pos_and_bbox)
 
 
 def opaque_pixels(alpha: Any) -> tuple[slice, slice]:

@@ -58,6 +58,22 @@ def test_a_full_panel_is_stretched_to_make_room(draw):
     assert ink_under_legend(fig, ax) == 0
 
 
+@pytest.mark.parametrize("scale", ["linear", "log"])
+@pytest.mark.parametrize("is_inverted", [False, True])
+def test_room_is_made_on_any_scale_beside_lines_that_do_not_move(scale, is_inverted):
+    fig, ax = panels()
+    ax.plot(X, 10.0**ZIGZAG, label="line")
+    ax.set_yscale(scale)
+    ax.yaxis.set_inverted(is_inverted)
+    ax.axvspan(0.8, 0.9)
+    ax.axhline(10)
+    pgfpress.legend(ax)
+    arrange(fig)
+    assert fig.get_figheight() == 3
+    assert ax.yaxis_inverted() == is_inverted
+    assert ink_under_legend(fig, ax) == 0
+
+
 def test_one_legend_serves_and_avoids_a_twin_axis():
     fig, ax = panels()
     twin = ax.twinx()

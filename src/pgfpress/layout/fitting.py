@@ -12,6 +12,7 @@ from pgfpress.errors import PressError
 from pgfpress.layout import faults, own_fonts, search, shared_layout, unzoomed
 from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
 from pgfpress.layout.faults import Appearance
+from pgfpress.layout.margins import Margins
 from pgfpress.layout.report import FitReport
 from pgfpress.layout.resize import SAME_SIZE, has_engine
 from pgfpress.layout.search import Trial
@@ -75,7 +76,8 @@ class Fitter(Generic[T]):
         with warnings.catch_warnings(record=True) as warned:
             try:
                 with drawer.laid_out(layout) as metrics:
-                    drawn = drawer.draw(metrics, self._shrink)
+                    with Margins(only_near=True).in_use():
+                        drawn = drawer.draw(metrics, self._shrink)
                     kept = Fitted(self._finish(drawn), self._report(), drawer.notes)
                     now = None
                     if not drawn.refused:

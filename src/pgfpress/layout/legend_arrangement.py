@@ -22,7 +22,15 @@ from matplotlib.lines import Line2D
 from pgfpress import mpl_private
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.layout import sizes
-from pgfpress.layout.legend_places import CORNERS, EDGES, Obstacles, Places
+from pgfpress.layout.legend_places import (
+    CORNERS,
+    EDGES,
+    Obstacles,
+    Places,
+    free_place,
+    split_by_data,
+)
+from pgfpress.layout.margins import Margins
 from pgfpress.mpl_shortcuts import tick_cache
 
 # Shares of the y range that a legend may add to it, and the share that a corner is worth.
@@ -32,7 +40,7 @@ _INSET, _CLEARANCE = 5, 5  # points
 _DOT_CLEARANCE = 11  # a loose dot that is any nearer reads as part of the legend
 _MOST_COLUMNS = 8
 _WAITING = "pgfpress_legends"  # an attribute of the figure, so that a pickled copy keeps it
-_Ranges = tuple[tuple[Axes, float, float], ...]
+_Limits = Mapping[Axes, tuple[float, float]]
 
 
 @dataclass(frozen=True)
@@ -91,21 +99,25 @@ def _arrange(figure: Figure, inside: list[LegendRequest]) -> None:
     limits = {axes: axes.get_ylim() for wanted in inside for axes in wanted.layers}
     strips: dict[range | None, float] = {}  # the height of the legends above each row
     height = figure.get_figheight()
-    _lay_out(figure)
+    margins = Margins(only_near=False)
+    _lay_out(figure, margins)
     while stuck := [wanted for wanted in inside if not _place_inside(wanted)]:
         for wanted in stuck:
             strips[wanted.row] = max(_place_above(wanted), strips.get(wanted.row, 0))
-        inside = [wanted for wanted in inside if not _joins_strip(wanted, strips.get(wanted.row))]
+        for wanted in list(inside):
+            if wanted in stuck or _joins_strip(wanted, strips.get(wanted.row)):
+                inside.remove(wanted)
+                margins.forget(wanted.axes)
         for axes, limit in limits.items():
             axes.set_ylim(limit)
         sizes.change_height(figure, height + sum(strips.values()) / figure.dpi)
-        _lay_out(figure)
+        _lay_out(figure, margins)
 
 
-def _lay_out(figure: Figure) -> None:
+def _lay_out(figure: Figure, margins: Margins) -> None:
     """Position the panels nearly. The drawing that follows lays them out in full."""
     if engine := figure.get_layout_engine():
-        with mpl_private.measuring_margins_once():
+        with margins.in_use():
             engine.execute(figure)
 
 
@@ -114,39 +126,54 @@ def _place_inside(wanted: LegendRequest) -> bool:
     if legend is None or legend.get_in_layout() or not mpl_private.is_pinned(legend):
         legend = wanted.make(loc="upper right")
         legend.set_in_layout(False)
-    size = legend.get_window_extent()
-    frame = wanted.axes.bbox.padded(-wanted.pixels(_INSET))
+    size, panel = legend.get_window_extent(), wanted.axes.bbox
+    frame = panel.padded(-wanted.pixels(_INSET))
     if size.width > frame.width or size.height > frame.height:
         return False
+    limits = {axes: axes.get_ylim() for axes in wanted.layers}
+    dot_distance = wanted.pixels(_DOT_CLEARANCE - _CLEARANCE)
+    data, others = split_by_data(limits)
+    unstretched = Obstacles.of_artists(data, dot_distance)
 
-    @functools.cache  # each range is tried for the corners, and later for the edges
-    def obstacles(ranges: _Ranges) -> Obstacles:
-        _set_ranges(ranges)
-        return Obstacles.of_axes(wanted.layers, wanted.pixels(_DOT_CLEARANCE - _CLEARANCE))
+    @functools.cache
+    def the_rest(down: float, up: float) -> Obstacles:
+        _stretch(limits, down, up)
+        return Obstacles.of_artists(others, dot_distance)
 
-    for ranges, places in _trials(wanted):
-        if box := obstacles(ranges).free_place(size, frame, wanted.pixels(_CLEARANCE), places):
-            _set_ranges(ranges)
+    def is_taken(down: float, up: float, corners: Any) -> bool:
+        """It is quicker to move the box to where it would lie before the stretch."""
+        shift = -(down + up) * panel.y0 - down * panel.height
+        meets_data = unstretched.meet(corners, (1, 1 + down + up), (0, shift))
+        return meets_data or (bool(others) and the_rest(down, up).meet(corners))
+
+    for down, up, places in _trials(limits, wanted.room):
+        test = functools.partial(is_taken, down, up)
+        if box := free_place(test, size, frame, wanted.pixels(_CLEARANCE), places):
+            _stretch(limits, down, up)
             legend.set_loc(tuple(wanted.axes.transAxes.inverted().transform(box.p0)))
             return True
     return False
 
 
-def _set_ranges(ranges: _Ranges) -> None:
-    for axes, low, high in ranges:
-        axes.set_ylim(low, high)
+def _stretch(limits: _Limits, down: float, up: float) -> None:
+    for axes, limit in limits.items():
+        axes.set_ylim(*_stretched(axes, limit, down, up))
 
 
-def _trials(wanted: LegendRequest) -> Iterator[tuple[_Ranges, Places]]:
-    """Each choice of y ranges that is allowed, and the places to try with it, the best first."""
-    limits = {axes: axes.get_ylim() for axes in wanted.layers}
+def _trials(limits: _Limits, room: tuple[float, float]) -> Iterator[tuple[float, float, Places]]:
+    """Each stretch down and up that is allowed, and the places to try with it, the best first."""
+
+    @functools.cache
+    def is_allowed(down: float, up: float) -> bool:
+        ends = ((axes, _stretched(axes, limit, down, up)) for axes, limit in limits.items())
+        return all(_in_room(axes, limit, room, down > 0, up > 0) for axes, limit in ends)
+
     trials = [(stretch, stretch, CORNERS) for stretch in _STRETCHES]
     trials += [(stretch + _CORNER_WORTH, stretch, EDGES) for stretch in _STRETCHES]
     for _cost, stretch, places in sorted(trials):
         for down, up in dict.fromkeys([(0, stretch), (stretch, 0)]):
-            ends = {axes: _stretched(axes, limit, down, up) for axes, limit in limits.items()}
-            if all(_in_room(axes, ends[axes], wanted.room, down > 0, up > 0) for axes in ends):
-                yield tuple((axes, low, high) for axes, (low, high) in ends.items()), places
+            if is_allowed(down, up):
+                yield down, up, places
 
 
 def _stretched(axes: Axes, limit: tuple[float, float], down: float, up: float) -> Any:
@@ -191,9 +218,13 @@ def _most_columns(wanted: LegendRequest) -> int:
 
 def _joins_strip(wanted: LegendRequest, strip: float | None) -> bool:
     """Move the legend above its panel if its row has a strip there that is tall enough."""
-    if strip is None:
+    legend = wanted.axes.get_legend()
+    if strip is None or legend is None:
         return False
-    if _place_above(wanted) <= strip + wanted.pixels(_CLEARANCE):
+    most = strip + wanted.pixels(_CLEARANCE)
+    if _most_columns(wanted) == 1 and legend.get_window_extent().height > most:
+        return False
+    if _place_above(wanted) <= most:
         return True
     wanted.make(loc="upper right").set_in_layout(False)
     return False

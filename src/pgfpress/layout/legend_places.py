@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection
+from matplotlib.collections import Collection, PathCollection
 from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.path import Path
 from matplotlib.spines import Spine
@@ -19,6 +20,7 @@ from matplotlib.transforms import Bbox, Transform
 from pgfpress.layout import quads
 from pgfpress.layout.faults import Appearance
 
+Drawn = Line2D | Patch | Collection
 # Places in a panel, as shares of the free width and height, in order of preference.
 Places = tuple[tuple[float, float], ...]
 CORNERS: Places = ((1.0, 1.0), (0.0, 1.0), (1.0, 0.0), (0.0, 0.0))
@@ -51,48 +53,74 @@ class Obstacles:
         )
 
     @classmethod
-    def of_axes(cls, layers: Iterable[Axes], dot_distance: float) -> Obstacles:
-        """The data in these axes, at their present limits. It needs no drawing."""
+    def of_artists(cls, artists: Iterable[Drawn], dot_distance: float) -> Obstacles:
+        """These, at the present limits of their axes. It needs no drawing."""
         found, dots = cls([], [], []), []
-        for axes in layers:
-            for line in axes.lines:
-                path = line.get_transform().transform_path(line.get_path())
-                if line.get_linestyle() == "None" or len(path) == 1:
+        for each in artists:
+            if isinstance(each, Line2D):
+                path = each.get_transform().transform_path(each.get_path())
+                if each.get_linestyle() == "None" or len(path) == 1:
                     dots.append(path.vertices)
                 else:
                     found.lines.append(path)
-            found.areas.extend(p.get_transform().transform_path(p.get_path()) for p in axes.patches)
-            for each in axes.collections:
-                if isinstance(each, PathCollection):
-                    dots.append(each.get_offset_transform().transform(each.get_offsets()))
-                else:
-                    found.areas.extend(_on_page(each.get_paths(), each.get_transform()))
+            elif isinstance(each, Patch):
+                found.areas.append(each.get_transform().transform_path(each.get_path()))
+            elif isinstance(each, PathCollection):
+                dots.append(each.get_offset_transform().transform(each.get_offsets()))
+            else:
+                found.areas.extend(_on_page(each.get_paths(), each.get_transform()))
         if dots:
             found.points.append((np.concatenate([np.asarray(each) for each in dots]), dot_distance))
         return found
 
-    def meet(self, box: Bbox) -> bool:
-        return (
-            any(box.padded(distance).count_contains(points) for points, distance in self.points)
-            or any(line.intersects_bbox(box, filled=False) for line in self.lines)
-            or any(area.intersects_bbox(box) for area in self.areas)
+    def meet(self, corners: Any, scale: Any = 1.0, shift: Any = 0.0) -> bool:
+        """Whether a box touches any. Each point of it is first scaled, and then shifted."""
+        low, high = corners = corners * scale + shift
+        for points, distance in self.points:
+            reach = np.multiply(distance, scale)
+            if ((low - reach < points) & (points < high + reach)).all(axis=1).any():
+                return True
+        box = Bbox(corners)
+        return any(line.intersects_bbox(box, filled=False) for line in self.lines) or any(
+            area.intersects_bbox(box) for area in self.areas
         )
 
-    def free_place(
-        self,
-        size: Bbox,
-        frame: Bbox,
-        clearance: float,
-        places: Iterable[tuple[float, float]] = (*CORNERS, *EDGES, *_BETWEEN),
-    ) -> Bbox | None:
-        """The first of these places in `frame` where a box of this size touches nothing."""
-        if size.width > frame.width or size.height > frame.height:
-            return None
-        low, free, sides = frame.p0, np.subtract(frame.size, size.size), size.size
-        for corner in (low + free * place for place in places):
-            if not self.meet(Bbox([corner - clearance, corner + sides + clearance])):
-                return Bbox([corner, corner + sides])
+
+def free_place(
+    is_taken: Callable[[Any], bool],
+    size: Bbox,
+    frame: Bbox,
+    clearance: float,
+    places: Iterable[tuple[float, float]] = (*CORNERS, *EDGES, *_BETWEEN),
+) -> Bbox | None:
+    """The first of these places in `frame` that is free for a box of this size.
+
+    `is_taken` gets the lower left and the upper right corner of the box with its clearance.
+    """
+    if size.width > frame.width or size.height > frame.height:
         return None
+    low, free, sides = frame.p0, np.subtract(frame.size, size.size), size.size
+    for corner in (low + free * place for place in places):
+        if not is_taken(np.array([corner - clearance, corner + sides + clearance])):
+            return Bbox([corner, corner + sides])
+    return None
+
+
+def split_by_data(layers: Iterable[Axes]) -> tuple[list[Drawn], list[Drawn]]:
+    """The artists that a longer y axis only squeezes, and the others, such as reference lines."""
+    data, others = list[Drawn](), list[Drawn]()
+    for axes in layers:
+        drawn: list[Drawn] = [*axes.lines, *axes.patches, *axes.collections]
+        for each in drawn:
+            is_data = type(axes) is Axes and _placing(each) is axes.transData
+            (data if is_data else others).append(each)
+    return data, others
+
+
+def _placing(artist: Drawn) -> Transform:
+    if isinstance(artist, PathCollection):
+        return artist.get_offset_transform()
+    return artist.get_data_transform() if isinstance(artist, Patch) else artist.get_transform()
 
 
 def _on_page(paths: Iterable[Path], transform: Transform) -> Iterator[Path]:

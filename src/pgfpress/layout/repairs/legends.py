@@ -71,8 +71,11 @@ def move_inside(situation: Situation) -> Iterator[Change]:
         em = situation.parts_of(legend)[0].line.size
         frame = situation.now.boxes[legend.axes]
         obstacles = legend_places.Obstacles.traced(situation.now, legend)
-        box = obstacles.free_place(
-            situation.now.legends[legend], frame.padded(-_INSET * em), _CLEARANCE * em
+        box = legend_places.free_place(
+            obstacles.meet,
+            situation.now.legends[legend],
+            frame.padded(-_INSET * em),
+            _CLEARANCE * em,
         )
         if box is not None:
             places[legend] = tuple(np.subtract(box.min, frame.min) / frame.size)
