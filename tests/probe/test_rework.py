@@ -4,8 +4,39 @@ import os
 import shlex
 import shutil
 
+import pytest
+
 from pgfpress.build.plan import Plan
 from pgfpress.probe.alike import is_same_everywhere
+
+
+def started_by_a_build(paper, folder, engine="pdflatex"):
+    """Build, and return the process id of each TeX that read the manuscript."""
+    starts, program = folder / "starts", folder / "bin" / engine
+    program.parent.mkdir()
+    real = shlex.quote(shutil.which(engine))
+    program.write_text(f'#!/bin/sh\necho $$ "$@" >> "{starts}"\nexec {real} "$@"\n')
+    program.chmod(0o755)
+    paper.run(env={"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"})
+    lines = starts.read_text().splitlines()
+    return [int(line.split()[0]) for line in lines if "pgfpress-probe" in line]
+
+
+def right_aligned(paper):
+    """Two labels of different length, which end together only if both were measured rightly."""
+    paper.script(
+        "a",
+        """
+        fig = plt.figure(figsize=(3, 1))
+        fig.text(0.9, 0.7, "Z", ha="right")
+        fig.text(0.9, 0.2, "a b c d e Z", ha="right")
+        fig.savefig("a.pgf")
+        """,
+    )
+
+
+def right_edges(paper):
+    return [glyph.x for glyph in paper.typeset().glyphs() if glyph.text == "Z"]
 
 
 def test_prose_that_the_preamble_only_looks_for_is_not_part_of_it(paper):
@@ -43,16 +74,38 @@ def test_figures_saved_backwards_share_one_tex_but_keep_their_own_macros(paper, 
             fig.savefig(f"f{i}.pgf")
         """,
     )
-    starts, program = tmp_path / "starts", tmp_path / "bin/pdflatex"
-    program.parent.mkdir()
-    real = shlex.quote(shutil.which("pdflatex"))
-    program.write_text(f'#!/bin/sh\necho "$@" >> "{starts}"\nexec {real} "$@"\n')
-    program.chmod(0o755)
-    paper.run(env={"PATH": f"{program.parent}{os.pathsep}{os.environ['PATH']}"})
-    assert starts.read_text().count("pgfpress-probe") <= 5
-    edges = [glyph.x for glyph in paper.typeset().glyphs() if glyph.text == "Z"]
+    assert len(started_by_a_build(paper, tmp_path)) <= 5
+    edges = right_edges(paper)
     assert len(edges) == 8
     assert max(edges) - min(edges) < 0.1
+
+
+@pytest.mark.parametrize("engine", ["pdflatex", "lualatex", "xelatex"])
+def test_the_probes_tex_measures_plain_labels_and_ends_with_the_build(paper, tmp_path, engine):
+    paper.write("pgfpress.toml", f'engine = "{engine}"')
+    paper.manuscript("a")
+    right_aligned(paper)
+    (only,) = started_by_a_build(paper, tmp_path, engine)
+    with pytest.raises(ProcessLookupError):
+        os.kill(only, 0)
+    first, second = right_edges(paper)
+    assert first == pytest.approx(second, abs=0.1)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"{\spaceskip=9pt \input{figs/a.pgf}}",
+        r"\input{figs/a.pgf}\renewcommand\rmdefault{pcr}\renewcommand\sfdefault{pcr}",
+        r"\input{figs/a.pgf}\AddToHook{enddocument/afterlastpage}{\global\spaceskip=9pt}",
+    ],
+)
+def test_labels_are_measured_at_the_figure_if_the_end_is_set_otherwise(paper, body):
+    paper.manuscript(body=body)
+    right_aligned(paper)
+    paper.run()
+    first, second = right_edges(paper)
+    assert first == pytest.approx(second, abs=0.1)
 
 
 def test_which_labels_are_measured_at_their_own_slot():

@@ -14,6 +14,7 @@ from pgfpress.build import advice
 from pgfpress.build.plan import Plan, Stale
 from pgfpress.build.reporter import Reporter
 from pgfpress.errors import PressError, did_you_mean
+from pgfpress.probe.leftover import LeftoverTex
 from pgfpress.project import Document, Project
 
 if TYPE_CHECKING:
@@ -36,6 +37,7 @@ class Builder:
         self._report = report
         self._jobs = jobs
         self._runner: Runner | None = None
+        self._leftover = LeftoverTex()
 
     @property
     def runner(self) -> Runner:
@@ -49,6 +51,7 @@ class Builder:
         return self._runner
 
     def close(self) -> None:
+        self._leftover.close()
         if self._runner:
             self._runner.close()
 
@@ -61,7 +64,7 @@ class Builder:
         # Under `watch` there is nearly always work, so looking first would only delay it.
         if self.plan is not None or self._has_work(names) or force:
             with _locked(self.project, self._report):  # another build may have ended meanwhile
-                self.plan = Plan(self.project)
+                self.plan = Plan(self.project, self._leftover)
                 self.plan, errors = self._settle(self.plan, names, force)
         assert self.plan is not None
         late = advice.errors(self.plan)
@@ -73,7 +76,7 @@ class Builder:
 
     def _has_work(self, names: Sequence[str]) -> bool:
         """Look without the lock, which a build with nothing to do need not wait for."""
-        self.plan = Plan(self.project)
+        self.plan = Plan(self.project, self._leftover)
         _chosen(self.plan, names)
         return bool(self.plan.stale())
 
@@ -103,7 +106,7 @@ class Builder:
                 batch.conclude()
                 self.failed_inputs = batch.failed_inputs
                 return plan, batch.errors
-            plan = Plan(self.project)
+            plan = Plan(self.project, self._leftover)
 
 
 def install_unrecorded(plan: Plan, task: Task, result: Result, report: Reporter) -> list[str]:

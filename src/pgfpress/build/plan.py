@@ -15,6 +15,7 @@ from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import ABSENT, Fingerprints
 from pgfpress.probe.cache import ProbeCache
+from pgfpress.probe.leftover import LeftoverTex
 from pgfpress.probe.model import Probe, placement_change
 from pgfpress.project import Document, Project
 
@@ -38,8 +39,9 @@ class Stale(NamedTuple):
 class Plan:
     """The whole project as it is now. Making one runs TeX only if the manuscript has changed."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, leftover: LeftoverTex | None = None) -> None:
         self.project = project
+        self._leftover = leftover
         sources = project.script_sources
         if sources and not project.runs and not any(source.exists() for source in sources):
             remedy = "Put figure scripts there, or run `pgfpress adopt` to use the ones you have."
@@ -150,7 +152,8 @@ class Plan:
         for record in records.values():
             for slot, boxes in record.boxes.items():
                 known.setdefault(slot, {}).update(boxes)
-        cache = ProbeCache(self.project, document, self.prints, self.versions["pgfpress"])
+        code = self.versions["pgfpress"]
+        cache = ProbeCache(self.project, document, self.prints, code, self._leftover)
         live = any(record.live for record in records.values())
         return cache, cache.current(known, live=live), records
 

@@ -135,7 +135,8 @@ class Runner:
         if measurer is None or not measurer.serves(state.probe):
             if measurer:
                 measurer.close()
-            measurer = self._measurers[state.document] = Measurer(state.cache, state.probe)
+            measurer = Measurer(state.cache, state.probe, state.cache.leftover_tex(state.probe))
+            self._measurers[state.document] = measurer
         for record in state.records.values():
             if record.local.labels_match and labels.is_compared(state, record):
                 measurer.learn(record.boxes)

@@ -21,7 +21,7 @@ _BY_PLACE = re.compile(
 
 def setting(slot: Slot) -> Hashable:
     """All of a slot that a label's size depends on, if `is_same_everywhere` holds for the label."""
-    return slot.family, slot.encoding, tuple(slot.families.items()), slot.context, slot.spacing
+    return slot.encoding, tuple(slot.families.items()), slot.context, slot.spacing
 
 
 def is_same_everywhere(tex: str, own_macros: Collection[str]) -> bool:

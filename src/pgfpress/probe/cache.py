@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from pgfpress import generated, store
 from pgfpress.files import shown
@@ -14,16 +15,26 @@ from pgfpress.probe.model import Probe
 from pgfpress.project import Document, Project
 from pgfpress.tex.box import Box
 
+if TYPE_CHECKING:
+    from pgfpress.probe.leftover import LeftoverTex
+    from pgfpress.probe.tex_session import TexSession
+
 
 class ProbeCache:
     def __init__(
-        self, project: Project, document: Document, prints: Fingerprints, code: str
+        self,
+        project: Project,
+        document: Document,
+        prints: Fingerprints,
+        code: str,
+        leftover: LeftoverTex | None = None,
     ) -> None:
         """`code` identifies this version of pgfpress."""
         self._code = code
         self.project = project
         self.document = document
         self._prints = prints
+        self._leftover = leftover
         self._folder = project.state / document.name
         self._labels: dict[str, dict[str, None]] = {}
 
@@ -53,6 +64,10 @@ class ProbeCache:
             self._labels.setdefault(slot, {})[tex] = None
         return self._run(resolve=True)
 
+    def leftover_tex(self, probe: Probe) -> TexSession | None:
+        """The TeX that took this probe, if it still runs. The caller has to close it."""
+        return self._leftover.take(self.document, probe.inputs) if self._leftover else None
+
     def references(self) -> Mapping[str, str]:
         return store.load(self._folder / "references.json") or {}
 
@@ -61,8 +76,18 @@ class ProbeCache:
 
         values = {self._values(): self._prints.of(self._values())}
         known = self.references() if resolve else None
+
+        def keep(probe: Probe, session: TexSession) -> None:
+            assert self._leftover is not None
+            self._leftover.keep(self.document, {**probe.inputs, **values}, session)
+
         probe, references = run_probe(
-            self.project, self.document, self._prints, self._labels, known
+            self.project,
+            self.document,
+            self._prints,
+            self._labels,
+            known,
+            keep if self._leftover else None,
         )
         probe = replace(probe, inputs={**probe.inputs, **values})
         if resolve:

@@ -15,7 +15,7 @@ from typing import Any
 from pgfpress.errors import PressError
 from pgfpress.probe.alike import is_same_everywhere, setting
 from pgfpress.probe.cache import ProbeCache, needs_references
-from pgfpress.probe.model import Probe
+from pgfpress.probe.model import END, Probe
 from pgfpress.probe.tex_session import TexSession, lasts
 from pgfpress.tex.box import Box
 
@@ -34,8 +34,10 @@ class _Station:
 class Measurer:
     """A `client` is any name for one running script."""
 
-    def __init__(self, cache: ProbeCache, probe: Probe) -> None:
+    def __init__(self, cache: ProbeCache, probe: Probe, at_end: TexSession | None = None) -> None:
+        """`at_end` is the probe's own TeX, if it still waits after the last page."""
         self.probe = probe
+        self._at_end = _Station(END, at_end)  # only for labels that are the same everywhere
         self._known = _measured_in(probe)  # by slot and label
         self._shared: dict[tuple[Hashable, str], Box] = {}  # by setting and label
         self._settings = {slot.name: setting(slot) for slot in reversed(probe.slots)}
@@ -87,6 +89,8 @@ class Measurer:
     def prepare_alike(self, client: str, slot: str) -> None:
         """Do as `prepare`, unless a session at a like slot will do for the usual labels."""
         with self._lock:
+            if self._can_use_end(slot):
+                return
             if all(self._settings[each.slot] != self._settings[slot] for each in self._stations):
                 self.prepare(client, slot)
 
@@ -97,20 +101,31 @@ class Measurer:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            for station in self._stations:
+            for station in (*self._stations, self._at_end):
                 if station.session:
                     station.session.close()
 
     def _measure_anywhere(self, client: str, slot: str, tex: str) -> Box:
         """Use a session that already waits at a slot like this one, whichever that is."""
         wanted = self._settings[slot]
-        if (box := self._shared.get((wanted, tex))) is None:
+        box = self._shared.get((wanted, tex)) or self._measure_at_end(slot, tex)
+        if box is None:
             with self._lock:
                 nearest = (*reversed(self._claims.get(client, [])), *self._stations)
                 alike = (each.slot for each in nearest if self._settings[each.slot] == wanted)
                 station = self._station(client, next(alike, slot))
-            box = self._shared[wanted, tex] = self._ask(station, tex)
+            box = self._ask(station, tex)
+        self._shared[wanted, tex] = box
         return box
+
+    def _can_use_end(self, slot: str) -> bool:
+        session = self._at_end.session
+        return bool(session and not session.spoiled and self._settings[slot] == self._settings[END])
+
+    def _measure_at_end(self, slot: str, tex: str) -> Box | None:
+        with self._at_end.lock:
+            session = self._at_end.session
+            return session.measure(tex) if session and self._can_use_end(slot) else None
 
     def _measure_at(self, client: str, slot: str, tex: str) -> Box:
         probe = self.probe

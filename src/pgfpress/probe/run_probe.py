@@ -6,7 +6,7 @@ import contextlib
 import glob
 import os
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -37,20 +37,25 @@ def run_probe(
     prints: Fingerprints,
     labels: Labels,
     known: Mapping[str, str] | None,
+    keep: Callable[[Probe, TexSession], None] | None = None,
 ) -> tuple[Probe, Mapping[str, str]]:
-    """Probe the document, measuring `labels` on the way.
+    """Probe the document, measuring `labels` on the way. `keep` may be handed the running TeX.
 
     With `known` (the last probe's references, perhaps none), pass again until they settle.
     """
     started = time.time_ns()
     current = known or {}
     for _ in range(_MOST_PASSES):
-        with contextlib.closing(TexSession(document, current)) as session:
-            boxes = _measure_along(session, labels)
+        with contextlib.ExitStack() as stack:
+            session = stack.enter_context(contextlib.closing(TexSession(document, current)))
+            boxes = _measure_along(session, labels, may_linger=bool(keep) and known is None)
             if session.spoiled:  # run again without the label that broke TeX
                 return _without_spoiler(project, document, prints, labels, known, boxes)
             following = {} if known is None else references.collect(document, session.out)
             probe = _conclude(project, document, prints, session, following, started)
+            if keep and session.lingers:
+                keep(probe, session)
+                stack.pop_all()
         settled = references.meaning(following) == references.meaning(current)
         current = following
         if settled:
@@ -58,9 +63,11 @@ def run_probe(
     return replace(probe, boxes=boxes, resolved=known is not None), current
 
 
-def _measure_along(session: TexSession, labels: Labels) -> dict[str, dict[str, list[Any]]]:
+def _measure_along(
+    session: TexSession, labels: Labels, *, may_linger: bool
+) -> dict[str, dict[str, list[Any]]]:
     boxes: dict[str, dict[str, list[Any]]] = {}
-    while (name := session.advance()) is not None:
+    while (name := session.advance(may_linger=may_linger)) is not None:
         if name in boxes:
             continue
         own = [tex for tex in labels.get(name, ()) if not lasts(tex)]

@@ -20,6 +20,7 @@ from pgfpress.tex.values import values_file
 from pgfpress.text.reader import balanced
 
 BODY_MARKER = "pgfpress-body.tex"
+_LAST_MARKER = "pgfpress-last.tex"
 _HERE = Path(__file__).parent
 _ENVIRONMENT = {"PGFPRESS_GLYPHS": str(_HERE / "glyphs.lua")}
 _DRIVER, _SURROUNDINGS = "pgfpress-probe.tex", "surroundings.tex"
@@ -64,6 +65,7 @@ class TexSession:
         """Start TeX. `references` holds .aux and .bbl files by name, decoded as Latin-1."""
         self.transcript: list[str] = []  # what TeX printed between the stops
         self.passed: list[str] = []  # the stops so far; it waits at the last
+        self.lingers = False  # it waits after the last page, and has listed all that it read
         self.finished = False
         self.timed_out = False
         self.spoiled = False  # a label left TeX in a state that cannot be trusted
@@ -87,10 +89,11 @@ class TexSession:
         files.write(self.out / f"pgfpress-{_SURROUNDINGS}", (_HERE / _SURROUNDINGS).read_bytes())
         files.write(self.out / "pgfpress-prelude.tex", prelude.for_measuring())
         files.write(self.out / "pgfpress-values.tex", values_file({}))
-        files.write(self.out / BODY_MARKER, "%\n")
+        for marker in (BODY_MARKER, _LAST_MARKER):
+            files.write(self.out / marker, "%\n")
 
-    def advance(self) -> str | None:
-        """Go to the next stop and return its name, or None once TeX has ended."""
+    def advance(self, *, may_linger: bool = False) -> str | None:
+        """Go to the next stop and return its name, or None once TeX has ended or `lingers`."""
         if self.passed:
             self._tex.send("g")
         try:
@@ -101,8 +104,15 @@ class TexSession:
             process.check_space(self._engine, self.out)
             return None
         self.transcript.append(output)
+        if output.rstrip().endswith(PREFIX + "last"):
+            self.lingers = may_linger and self._has_listed_all()
+            return None if self.lingers else self.advance()
         self.passed.append(slot_name(output.rstrip().rpartition("|")[2]))
         return self.passed[-1]
+
+    def _has_listed_all(self) -> bool:
+        """A TeX may write its list of files only when it ends."""
+        return any(_LAST_MARKER.encode() in path.read_bytes() for path in self.out.glob("*.fls"))
 
     def waits_at(self, name: str) -> bool:
         return self.passed[-1:] == [name] and name not in self.passed[:-1]
