@@ -81,3 +81,8 @@ class Checkout(Paper):
 @pytest.fixture(scope="session")
 def checkout():
     return Checkout
+
+
+@pytest.fixture
+def report():
+    return Report()

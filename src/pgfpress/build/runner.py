@@ -16,6 +16,7 @@ from typing import Any
 
 from pgfpress.build import labels, widths
 from pgfpress.build.further_runs import JoinedResult
+from pgfpress.build.helpers import compiled_helpers
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.pool import Pool
 from pgfpress.errors import PressError
@@ -56,6 +57,8 @@ class Runner:
         unverified = {(entry.document, entry.script): entry.reasons[0] for entry in entries}
         for document in {task.document for task in tasks}:
             self._measurer(plan.state(document))
+        for task in [task for task in tasks if _is_new_tikz(plan, task, jobs[id(task)])][:1]:
+            self._measurers[task.document].prepare(task.script, jobs[id(task)].home)
         turns, only_last_waits = _turns(plan, self._ordered(plan, tasks, jobs)), threading.Event()
 
         def take(turn: list[Task]) -> list[tuple[Task, JoinedResult, float]]:
@@ -107,22 +110,23 @@ class Runner:
 
     def _job(self, plan: Plan, task: Task) -> Job:
         entropy = self._entropy + zlib.crc32(os.fsencode(task.script))
-        return replace(job_for(plan, task), entropy=entropy)
+        job = job_for(plan, task)
+        return replace(job, entropy=entropy, compiled=compiled_helpers(job.script))
 
     def _ordered(self, plan: Plan, tasks: Sequence[Task], jobs: Mapping[int, Job]) -> list[Task]:
         """Order the tasks by how long they took last time, the longest first.
 
-        Scripts with no known time go in the document's order, which one TeX can follow. The last
-        few of those go by the size of their source, so that a long one does not start last.
+        Scripts with no known time go in the document's order, which one TeX can follow, with TikZ
+        after the plots. The last few go by their source's size, so that no long one ends alone.
         """
 
         def seconds(task: Task) -> float:
             record = plan.state(task.document).records.get(task.script)
             return record.local.seconds if record else math.inf
 
-        def place(task: Task) -> int:
-            slots = plan.state(task.document).probe.slots
-            return [slot.name for slot in slots].index(jobs[id(task)].home)
+        def place(task: Task) -> tuple[bool, int]:
+            job, slots = jobs[id(task)], plan.state(task.document).probe.slots
+            return _is_new_tikz(plan, task, job), [slot.name for slot in slots].index(job.home)
 
         ordered = sorted(tasks, key=lambda task: (-seconds(task), place(task)))
         if self._jobs > 1 and ordered and seconds(ordered[-1]) == math.inf:
@@ -172,10 +176,18 @@ class Runner:
         return result
 
 
+def _is_new_tikz(plan: Plan, task: Task, job: Job) -> bool:
+    """A TikZ picture is quick to make, but has to wait for a TeX to reach its own slot."""
+    state = plan.state(task.document)
+    slot = state.probe.slot(job.home)
+    return task.script not in state.records and slot is not None and slot.path.endswith(".tikz")
+
+
 def _turns(plan: Plan, tasks: Sequence[Task]) -> list[list[Task]]:
     """Group the tasks that run one after the other.
 
     A script's first run may fill a cache or write files, so its runs for other documents follow it.
+    Such groups go first, so that TeX can read those documents again while the other scripts run.
     """
     paper = plan.states[0]
     firsts = {
@@ -189,7 +201,7 @@ def _turns(plan: Plan, tasks: Sequence[Task]) -> list[list[Task]]:
             firsts[task.script].append(task)
         else:
             turns.append(firsts.get(task.script, [task]))
-    return turns
+    return sorted(turns, key=len, reverse=True)
 
 
 def job_for(plan: Plan, task: Task) -> Job:

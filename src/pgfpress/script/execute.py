@@ -35,6 +35,7 @@ def execute(
     job, result = session.job, session.result
     _prepare_python(job)
     Session.active = session
+    imports.compiled.update(job.compiled)
     # A matplotlibrc in the home folder would make the figures differ between machines.
     mpl_private.set_defaults(overridden_defaults())
     render.install(session, job.font_size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import marshal
 import os
 import re
 import sys
@@ -24,6 +25,7 @@ _TRANSPARENT = frozenset(
     skimage gmpy2 tomli wcwidth backports""".split()  # noqa: SIM905
 )
 _UNSEEN = re.compile(r"pyarrow\.(fs|lib)\b|FileSystem\b|\bATTACH\b|\bpl\.(sql|SQLContext)\b")
+compiled: dict[tuple[str, bytes], bytes] = {}  # as in Job
 
 
 def start(tracker: Tracker) -> None:
@@ -39,7 +41,10 @@ def start(tracker: Tracker) -> None:
             return original(loader, name)
         # Python's cache of bytecode goes by a file's time in seconds, and can miss a quick edit.
         source = loader.get_data(loader.path)
-        code = compile(source, loader.path, "exec", dont_inherit=True)
+        if known := compiled.get((loader.path, source)):
+            code: CodeType = marshal.loads(known)
+        else:
+            code = compile(source, loader.path, "exec", dont_inherit=True)
         inspect(tracker, code, source.decode(errors="replace"))
         return code
 
