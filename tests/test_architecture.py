@@ -81,7 +81,7 @@ def uses_private_names(name, source):
     if any(re.match(r"(matplotlib|mpl_toolkits)\..*\b_", module) for module in imported(source)):
         return True
     own = set(re.findall(r"(?:def |self\.|^\s*)(_\w+)", source, re.M)) | {"_getframe"}
-    own |= {"_replace", "_asdict", "_fields"}
+    own |= {"_replace", "_asdict", "_fields", "_exit"}  # public, despite the underscore
     used = {node.attr for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)}
     return any(re.match("_[a-z]", attribute) for attribute in used - own)
 

@@ -81,7 +81,7 @@ class Pool:
 
     def _start(self, *, rehearse: bool) -> tuple[Any, Connection]:
         ours, theirs = self._context.Pipe()
-        worker = self._context.Process(target=_serve, args=(theirs, rehearse))
+        worker = self._context.Process(target=fork_server.serve, args=(theirs, rehearse))
         with fork_server.environment(), theirs:
             worker.start()
         self._running.add(worker)
@@ -119,12 +119,6 @@ class Pool:
         return _failed(job, cause, "Look for an endless loop, or raise `timeout` in pgfpress.toml.")
 
 
-def _serve(pipe: Connection, rehearse: bool) -> None:
-    from pgfpress.script.worker import serve  # heavy, and never imported by the build itself
-
-    serve(pipe, rehearse=rehearse)
-
-
 def _answer(measure: Callable[[str, str], Box], slot: str, tex: str) -> Box | PressError:
     try:
         return measure(slot, tex)
@@ -135,7 +129,8 @@ def _answer(measure: Callable[[str, str], Box], slot: str, tex: str) -> Box | Pr
 def _end(worker: Any) -> None:
     process.kill(worker.pid)
     worker.kill()
-    worker.join()
+    if fork_server.start_method() == "spawn":  # the fork server waits for its own processes
+        worker.join()
 
 
 def _death(code: int | None) -> str:

@@ -5,6 +5,7 @@ Only the chosen command is imported, which keeps a build with nothing to do quic
 
 from __future__ import annotations
 
+import atexit
 import gc
 import os
 import sys
@@ -32,6 +33,7 @@ COMMANDS = {
     "clean": "remove what was generated",
 }
 _WITHOUT_ARITHMETIC = ("check", "proof")
+_WITHOUT_USER_CODE = ("build", "check", "proof")  # no script runs in their own process
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, it searches the imports for garbage
 
 
@@ -49,6 +51,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     name = words.pop(0) if words and words[0] in COMMANDS else "build"
     if name in _WITHOUT_ARITHMETIC:  # on import, numpy starts a thread that spins on each core
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if name in _WITHOUT_USER_CODE:  # collecting garbage at exit is a tenth of a short run
+        atexit.register(gc.freeze)
     command = import_module(f"pgfpress.cli.{name}")
     try:
         return int(command.run(_arguments(name, command, words)))

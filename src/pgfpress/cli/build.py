@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-import atexit
 import contextlib
-import gc
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from pgfpress.build.builder import Builder
 from pgfpress.cli import COMMANDS, console
 from pgfpress.cli.progress import reporter
 from pgfpress.errors import PressError, did_you_mean
@@ -40,7 +37,6 @@ def add_jobs(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    atexit.register(gc.freeze)  # collecting garbage at exit is a tenth of an idle build
     try:
         done = build_with_progress(find_project(), args.names, force=args.force, jobs=args.jobs)
     except PressError as error:
@@ -53,6 +49,12 @@ def run(args: argparse.Namespace) -> int:
 def build_with_progress(
     project: Project, names: Sequence[str] = (), *, force: bool = False, jobs: int | None = None
 ) -> bool:
+    if force or not project.records_folder.is_dir():
+        from pgfpress.script import fork_server
+
+        fork_server.start(project)  # every script waits for its imports, so they go before ours
+    from pgfpress.build.builder import Builder
+
     report = reporter()
     with contextlib.closing(report), contextlib.closing(Builder(project, report, jobs)) as builder:
         done = builder.build(names, force=force)

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from pgfpress.build import Stale
 from pgfpress.cli import console
 from pgfpress.errors import PressError
 
 if TYPE_CHECKING:
     from rich.progress import Progress
+
+    from pgfpress.build import Stale
 
 
 def reporter() -> Lines:

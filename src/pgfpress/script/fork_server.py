@@ -10,8 +10,12 @@ import multiprocessing
 import os
 import threading
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
-from pgfpress.project import Project
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+    from pgfpress.project import Project
 
 # A fixed order in sets and a fixed locale give the same bytes from any shell.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LC_ALL": "C.UTF-8", "MPLBACKEND": "agg"}
@@ -19,7 +23,7 @@ _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LC_ALL": "C.UTF-8", "
 _THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
 # What to import ahead, if any of the project's Python files has the word.
 _PRELOADS = {
-    "pandas": ("pandas",),
+    "pandas": ("pgfpress.script.preload_pandas",),
     "bundle": (
         *("pgfpress.data.bundle", "pgfpress.data.table", "pgfpress.data.yaml_file"),
         *("pyarrow.parquet", "pyarrow.pandas_compat", "charset_normalizer"),
@@ -28,6 +32,7 @@ _PRELOADS = {
     "import stats": ("scipy.stats",),
     "seaborn": ("seaborn",),
 }
+_FIRST, _LAST = "pgfpress.script.preload", "pgfpress.script.warm"
 _starting = threading.Lock()
 
 
@@ -48,10 +53,16 @@ def start(project: Project) -> None:
     text = b"".join(path.read_bytes() for folder in folders for path in folder.glob("*.py"))
     wanted = (names for word, names in _PRELOADS.items() if word.encode() in text)
     libraries = [name for names in wanted for name in names]
-    first = ("pgfpress.script.preload", "pgfpress.build.pool")
-    forkserver.set_forkserver_preload([*first, *libraries, "pgfpress.script.warm"])
+    forkserver.set_forkserver_preload([_FIRST, *libraries, _LAST])
     with environment():
         forkserver.ensure_running()
+
+
+def serve(pipe: Connection, rehearse: bool) -> None:
+    """What a script's process runs. The build can name it without importing the libraries."""
+    from pgfpress.script import worker
+
+    worker.serve(pipe, rehearse=rehearse)
 
 
 @contextlib.contextmanager

@@ -8,11 +8,13 @@ import sys
 from pgfpress.backend import canvas
 from pgfpress.project.venue import built_in_journals
 from pgfpress.script import execute, places
+from pgfpress.tex import prelude
 
 gc.freeze()
 gc.enable()
 canvas.adapt_matplotlib()
 built_in_journals()
+prelude.for_measuring()
 execute.overridden_defaults()
 if "pyarrow" in sys.modules:  # it imports this when it first makes a column of text
     with contextlib.suppress(ImportError):
