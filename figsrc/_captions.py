@@ -55,8 +55,10 @@ def _describes_data(manifest: dict[str, Any], folder: Path) -> bool:
     if "file" not in manifest or "sha256" not in manifest:
         return True
     data = folder / str(manifest["file"])
-    if data.is_file() and hashlib.sha256(data.read_bytes()).hexdigest() == manifest["sha256"]:
-        return True
+    if data.is_file():
+        with data.open("rb") as stream:
+            if hashlib.file_digest(stream, "sha256").hexdigest() == manifest["sha256"]:
+                return True
     warnings.warn(
         f"{folder.name}/{MANIFEST} describes other data than the bundle now holds. "
         "Delete it, and config.yaml too if that belongs to the earlier run.",

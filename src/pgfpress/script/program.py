@@ -15,6 +15,7 @@ from pgfpress.script import cells, hooking
 
 _CELL_MARK = re.compile(r"#\s*(%%|In\s*\[[\d ]*\]|<codecell>)")
 _MAGIC = re.compile(r"\s*(\w+\s*=\s*)?[%!]")
+_RELATIVE_IMPORT = re.compile(r"from[\s\\]*\.")
 _IPYTHON_NAMES = {"get_ipython", "display"}
 
 
@@ -34,9 +35,9 @@ def execute(
         if not _MAGIC.match(error.text or "") or not _starts(decode_source(source)):
             raise
         tree = None
-    if tree:
-        _enter_package(module, Path(path), tree)
     text = decode_source(source)
+    if tree:
+        _enter_package(module, Path(path), _reach(tree) if _RELATIVE_IMPORT.search(text) else 0)
     if tree is None or (_starts(text) and _needs_ipython(tree)):
         cells.run(_cells(path, text), module, inspect, note)
     else:
@@ -46,10 +47,14 @@ def execute(
         exec(code, vars(module))
 
 
-def _enter_package(module: ModuleType, script: Path, tree: ast.Module) -> None:
-    """Let a script that is written for `python -m package.script` import from its package."""
+def _reach(tree: ast.Module) -> int:
+    """The most dots in a relative import."""
     levels = (node.level for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
-    reach = max(levels, default=0)
+    return max(levels, default=0)
+
+
+def _enter_package(module: ModuleType, script: Path, reach: int) -> None:
+    """Let a script that is written for `python -m package.script` import from its package."""
     with hooking.unwatched():
         is_package = [(folder / "__init__.py").is_file() for folder in script.parents]
     depth = max(reach, [*is_package, False].index(False))

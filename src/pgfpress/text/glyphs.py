@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 
 from pgfpress.text import commands, outlines
 
@@ -154,14 +155,8 @@ class Glyphs:
             yield reads(cluster, drawn)
 
     def _latin_spellings(self, cluster: str) -> Iterator[str]:
-        spellings = [cluster] if self.reads_utf8 and len(cluster) == 1 else []
-        base, *marks = list(unicodedata.normalize("NFD", cluster))
-        if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-            if accent := _ACCENTS[marks[0]][0]:
-                spellings.append(f"\\{accent}{{{base}}}")
-        elif len(cluster) == 1 and (command := _latex_names().get(ord(cluster))):
-            spellings.append(command)
-        for spelling in spellings:
+        itself = [cluster] if self.reads_utf8 and len(cluster) == 1 else []
+        for spelling in chain(itself, _text_commands(cluster)):
             plain = len(cluster) == 1 and (cluster < "\u0100" or cluster in _SEARCHABLE)
             tex = f"\\pgfpress@latin{{{spelling}}}"
             yield tex if plain else reads(cluster, tex)
@@ -245,6 +240,15 @@ def _names() -> dict[str, list[str]]:
         if not latin and not unicodedata.combining(character):
             found.setdefault(character, []).append(name)
     return found
+
+
+def _text_commands(cluster: str) -> Iterator[str]:
+    base, *marks = list(unicodedata.normalize("NFD", cluster))
+    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        if accent := _ACCENTS[marks[0]][0]:
+            yield f"\\{accent}{{{base}}}"
+    elif len(cluster) == 1 and (command := _latex_names().get(ord(cluster))):
+        yield command
 
 
 @cache

@@ -24,6 +24,7 @@ _DISPLAY = re.compile(
     r"\\end\{(?P=name)\*?\}|(?<!\\)\\\[(?P<plain>.*?)\\\]"
 )
 _SPACES = re.compile(" *")
+_PLAIN_WORD = re.compile(r"[A-Za-z]+(?![^ -~])")  # less a last letter that may bear a mark
 
 
 def has_maths(source: str) -> bool:
@@ -83,7 +84,8 @@ class LabelParser:
 
     def _piece(self, reader: Reader) -> str:
         return (
-            self._inline_maths(reader)
+            reader.match(_PLAIN_WORD)
+            or self._inline_maths(reader)
             or self._switch_group(reader)
             or self._command(reader)
             or self._character(reader)
