@@ -1,6 +1,8 @@
-"""Prints the table in docs/performance.md. It works on copies, and takes about 20 minutes."""
+"""Prints the table in docs/performance.md. It works on copies, and takes about 15 minutes."""
 
 import argparse
+import compileall
+import re
 import tempfile
 from pathlib import Path
 
@@ -13,6 +15,8 @@ if __name__ == "__main__":
     parser.add_argument("--repeats", type=int, default=3, help="runs behind each median")
     parser.add_argument("--only", choices=PARTS, help="measure one part")
     args = parser.parse_args()
+    # An installed package has its bytecode, even where Python is told to write none.
+    compileall.compile_dir(measure.CHECKOUT / "src", quiet=1, rx=re.compile("starter"))
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         paper = measure.copy_of_paper(folder / "paper")

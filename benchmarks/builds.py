@@ -36,7 +36,7 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
         ours, stock = wall[f"ours{suffix}"], wall[f"stock{suffix}"]
         said = f"{ours:.1f} s; stock {stock:.1f} s"
         yield Row(f"Building {what} from nothing", said, ours / stock, 0.5)
-    yield _idle(paper, 5 * repeats)
+    yield _idle(paper, 25 * repeats)
     yield _prose(paper)
     yield from _saves(paper, 2 * repeats + 1)
 
