@@ -123,3 +123,11 @@ def test_other_margins_are_measured(drawing, tmp_path):
     result = compare(tmp_path / "padded.pdf", 1, drawing)
     assert not result.difference
     assert result.window == pytest.approx((-0.1, -0.25, 1, 1), abs=0.01)
+
+
+def test_a_good_share_of_stray_marks_lets_a_point_move_but_no_bar_change_colour(drawing, tmp_path):
+    def share(**changes):
+        draw(tmp_path / "changed.pdf", **changes)
+        return compare(tmp_path / "changed.pdf", 1, drawing, text=False, good_share=0.2).share
+
+    assert 0 < share(point=0.6) <= 0.2 < share(colour="C9")

@@ -40,8 +40,10 @@ def mapped(rect: Rect, source: Rect, target: Rect) -> Rect:
 
 def cut(image: Image.Image, rect: Rect, size: tuple[int, int]) -> Image.Image:
     """A part of the picture at a new size. Whatever lies beyond its edges is white."""
-    extent = Image.Transform.EXTENT
-    return image.transform(size, extent, rect, Image.Resampling.BICUBIC, fillcolor="white")
+    left, top = round(rect[0]), round(rect[1])
+    is_on_grid = rect == (left, top, left + size[0], top + size[1])  # no pixel needs mixing
+    resampling = Image.Resampling.NEAREST if is_on_grid else Image.Resampling.BICUBIC
+    return image.transform(size, Image.Transform.EXTENT, rect, resampling, fillcolor="white")
 
 
 def located(part: Image.Image, image: Image.Image, guess: Rect, lightest: int) -> Rect:

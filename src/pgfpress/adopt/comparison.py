@@ -25,6 +25,7 @@ from pgfpress.adopt.ticks import changed_grid_lines
 from pgfpress.adopt.trial import Box, Drawing
 
 Mask = NDArray[np.bool_]
+Looks = list[NDArray[np.uint8]]  # a picture, blurred for each of `_LOOKS`
 WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _SIDE = 800  # pictures are compared at this many pixels squared, or fewer if one has fewer
 _SAME_MARGIN = 0.025  # margins that differ by less, as a share of the picture, count as equal
@@ -49,8 +50,13 @@ class Comparison:
     share: float = 0.0  # of the drawing's marks that the picture does not have, or the reverse
 
 
-def compare(picture: Path, page: int, drawing: Drawing, *, text: bool = True) -> Comparison:
-    """Without `text`, the picture's own text is neither drawn nor compared."""
+def compare(
+    picture: Path, page: int, drawing: Drawing, *, text: bool = True, good_share: float = 0.0
+) -> Comparison:
+    """Without `text`, the picture's own text is neither drawn nor compared.
+
+    Once no more than `good_share` of the marks differ, no better placing is looked for.
+    """
     old, new = read_image(picture, page, _SIDE), read_image(drawing.file, 1, _SIDE)
     side = round(math.sqrt(min(old.width * old.height, new.width * new.height)))
     old, new = _shrunk(old, side), _shrunk(new, side)
@@ -67,15 +73,16 @@ def compare(picture: Path, page: int, drawing: Drawing, *, text: bool = True) ->
     new_text = new_text or re.sub(r"\\[A-Za-z]+|[{}^_$]", "", drawing.words)
     grid_lines = changed_grid_lines(old_text, new_text, drawing.ticks) if old_text else []
     results = []
-    for rect, window in placings:
+    for rect, window in dict.fromkeys(placings):
         overlay = cut(old, rect, new.size)
         # A crop with no margin takes half of any line that runs along its edge.
         left, top, right, bottom = mapped((0, 0, *old.size), rect, WHOLE)
         edges = [(x, top, x, bottom) for x in (left, right)] + [
             (left, y, right, y) for y in (top, bottom)
         ]
-        results.append((*_stray_marks(overlay, new, drawing, grid_lines + edges), overlay, window))
-        if results[-1][0] <= _STRAY_PIXELS:
+        stray, marks = _stray_marks(overlay, new, drawing, grid_lines + edges)
+        results.append((stray, marks, overlay, window))
+        if stray <= max(_STRAY_PIXELS, good_share * marks):
             break
     stray, marks, overlay, window = min(results, key=lambda result: result[0])
     if stray > _STRAY_PIXELS:
@@ -137,7 +144,7 @@ def _stray_marks(
             frame & ~hidden[top:bottom, left:right],
             patterned[top:bottom, left:right],
         )
-        attempts = []
+        attempts, own_looks = [], _blurred(part)
         pixel = math.ceil(drawing.pixel * new.width) if box in drawing.rasterised else 1
         pixel = min(pixel, _COARSEST_PIXEL)
         rect = left, top, right, bottom
@@ -145,11 +152,11 @@ def _stray_marks(
             twin = cut(
                 overlay, located(part, overlay, rect, lightest) if lightest else rect, part.size
             )
-            twin = _with_ticks_of(part, twin, ticks[top:bottom, left:right])
-            differing = _differing(twin, part, pixel - 1, pixel) & compared
+            looks = _blurred(_with_ticks_of(part, twin, ticks[top:bottom, left:right]))
+            differing = _differing(looks, own_looks, pixel - 1, pixel) & compared
             # Dashes and hatches fall elsewhere in an axes of a slightly different size.
             if (differing & near_pattern).any():
-                differing &= ~near_pattern | _differing(twin, part, _DASH_GAP)
+                differing &= ~near_pattern | _differing(looks, own_looks, _DASH_GAP)
             attempts.append(differing)
             if differing.sum() <= _STRAY_PIXELS / 5:
                 break
@@ -185,15 +192,18 @@ def _with_ticks_of(model: Image.Image, image: Image.Image, ticks: Mask) -> Image
     return Image.fromarray(own)
 
 
-def _differing(one: Image.Image, other: Image.Image, further: int = 0, pixel: int = 1) -> Mask:
+def _blurred(image: Image.Image) -> Looks:
+    return [np.asarray(image.filter(ImageFilter.GaussianBlur(blur))) for blur, _, _ in _LOOKS]
+
+
+def _differing(one: Looks, other: Looks, further: int = 0, pixel: int = 1) -> Mask:
     """The pixels of either picture whose colour is outside the range of the other's nearby.
 
     `further` is added to the reach, and `pixel` is the size of the pixels that they were drawn in.
     """
-    found = np.zeros(one.size[::-1], dtype=bool)
+    found = np.zeros(one[0].shape[:2], dtype=bool)
     contrasts: dict[int, NDArray[Any]] = {}
-    for blur, reach, tolerance in _LOOKS:
-        pair = [np.asarray(i.filter(ImageFilter.GaussianBlur(blur))) for i in (one, other)]
+    for (blur, reach, tolerance), *pair in zip(_LOOKS, one, other, strict=True):
         for side, (own, twin) in enumerate((pair, pair[::-1])):
             low = _nearby(np.minimum, twin, reach + further)
             high = _nearby(np.maximum, twin, reach + further)

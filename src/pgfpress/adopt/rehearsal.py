@@ -223,7 +223,8 @@ class Rehearsal:
                 faults[match] = fault
             elif is_first_check and match not in self._faithful:
                 sheet = after.of(f"figure{number}")[-1].sheet
-                if compare(after.pdf, sheet, match.drawing, text=False).share > _STRAY_SHARE:
+                seen = compare(after.pdf, sheet, match.drawing, text=False, good_share=_STRAY_SHARE)
+                if seen.share > _STRAY_SHARE:
                     faults[match] = "pgfpress does not draw it as matplotlib does"
                 self._faithful.add(match)
         if not faults and (new := sorted(after.errors - self.before.errors)):
