@@ -21,12 +21,12 @@ def document(body=r"\includegraphics{a}", kind="article", preamble=""):
 def adopt(tmp_path):
     """Write these files, run init, and return what it said."""
 
-    def run(files, main=None, rewrite=False):
+    def run(files, main=None):
         for name, content in files.items():
             (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / name).write_bytes(content.encode() if type(content) is str else content)
         said = []
-        init(tmp_path, main and tmp_path / main, said.append, rewrite=rewrite)
+        init(tmp_path, main and tmp_path / main, said.append)
         return "\n".join(said)
 
     return run
@@ -108,10 +108,10 @@ def test_finds_the_scripts(adopt, tmp_path, files, scripts):
     ],
 )
 def test_tells_a_scripts_figures_from_other_pictures(adopt, tmp_path, code):
-    body = r"\includegraphics{out/fig1.pdf} \includegraphics{photo.png}"
-    said = adopt({"main.tex": document(body), "p.py": code}, rewrite=True)
-    assert r"\input{figs/fig1.pgf} \includegraphics{photo" in (tmp_path / "main.tex").read_text()
-    assert r"main.tex:3: \includegraphics{photo.png}   (no script" in said
+    said = adopt({"main.tex": document(r"\includegraphics{photo.png}"), "p.py": code})
+    assert "left out p.py" in said
+    adopt({"main.tex": document(r"\includegraphics{out/fig1.pdf}")})
+    assert "p.py" in config(tmp_path)["scripts"]
 
 
 @pytest.mark.parametrize(
@@ -127,57 +127,6 @@ def test_tells_a_scripts_figures_from_other_pictures(adopt, tmp_path, code):
 def test_says_why_a_plotting_file_is_of_no_use(adopt, name, code, reason):
     said = adopt({"MAIN.TEX": document(), name: code})
     assert any(f"left out {name}" in line and reason in line for line in said.splitlines())
-
-
-INPUT = r"\input{figs/a.pgf}"
-
-
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        (r"\includegraphics[width=\linewidth]{out/a.pdf}", INPUT),
-        ("\\includegraphics[%\n  width = 1.0\\textwidth,\n keepaspectratio]\n{a}", INPUT),
-        (r"\includegraphics[width=.48\linewidth]{a}", rf"\parbox[b]{{.48\linewidth}}{{{INPUT}}}"),
-        (
-            r"\begin{figure*}\includegraphics[width=\columnwidth]{a}",
-            rf"\begin{{figure*}}\parbox[b]{{\columnwidth}}{{{INPUT}}}",
-        ),
-        (r"50\% \includegraphics{\dir/{a}.pdf}", rf"50\% {INPUT}"),
-        (r"\input{plots/a.pgf}", INPUT),
-        (r"\import{plots}{a.pgf}", INPUT),
-        (r"% \includegraphics{a}", None),
-        (r"\\% \includegraphics{a}", None),
-        (r"\verb|\includegraphics{a}|", None),
-        (r"\begin{verbatim}\includegraphics{a}\end{verbatim}", None),
-        (r"\newcommand\fig[1]{\includegraphics{#1}}", None),
-        (
-            r"\newcommand{\fig}[2][1cm]{(\includegraphics[width=#1]{#2})} \fig{a} \fig{b}",
-            r"\newcommand{\fig}[2][1cm]{(\includegraphics[width=#1]{#2})} "
-            rf"(\parbox[b]{{1cm}}{{{INPUT}}}) \fig{{b}}",
-        ),
-        (r"\includegraphics{x/a}\includegraphics{y/a}", None),
-        (r"\includegraphics[width=1cm]{a}\includegraphics[width=2cm]{a}", None),
-    ],
-)
-def test_rewrites(adopt, tmp_path, old, new):
-    adopt({"main.tex": document(old), "p.py": SAVE}, rewrite=True)
-    wanted = document(new, preamble="\\usepackage{pgf}\n") if new else document(old)
-    assert (tmp_path / "main.tex").read_text() == wanted
-
-
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "cp1252"])
-def test_a_rewrite_keeps_every_other_byte_and_a_backup(adopt, tmp_path, encoding):
-    def saved(body):
-        text = document(f"Café\n{body}", preamble="\\usepackage{tikz}\n")
-        return text.replace("\n", "\r\n").encode(encoding)
-
-    old = saved(r"\includegraphics[angle=90]{a}")
-    said = adopt({"main.tex": old, "p.py": SAVE}, rewrite=True)
-    assert "main.tex:5" in said
-    assert "angle dropped" in said
-    assert (tmp_path / "main.tex").read_bytes() == saved(INPUT)
-    assert [p.read_bytes() for p in tmp_path.glob(".pgfpress/backups/*.tex")] == [old]
-    assert "Changed" not in adopt({}, rewrite=True)
 
 
 def test_a_second_run_finds_new_scripts_and_keeps_comments(adopt, tmp_path):
@@ -199,10 +148,10 @@ def test_the_latexmkrc_follows_the_main_file(adopt, tmp_path):
     assert text.endswith("$silent = 1;\n")
 
 
-def test_overwrites_nothing_unless_asked(adopt, tmp_path):
+def test_overwrites_nothing(adopt, tmp_path):
     files = {"main.tex": document(), "p.py": SAVE, ".latexmkrc": "# mine", ".gitignore": "mine"}
     said = adopt(files)
-    assert f"main.tex:3: \\includegraphics{{a}}\n      {INPUT}" in said
+    assert "`pgfpress adopt` replaces its pictures" in said
     assert "kept your .latexmkrc" in said
     assert set(os.listdir(tmp_path)) == {*files, "pgfpress.toml"}
     assert all((tmp_path / name).read_text() == text for name, text in files.items())

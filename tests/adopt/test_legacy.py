@@ -1,4 +1,4 @@
-"""An existing paper with one long script of seven 11-inch figures, adopted untouched."""
+"""An existing paper with one long script of seven 11-inch figures, which builds untouched."""
 
 import itertools
 import json
@@ -43,7 +43,11 @@ def test_a_legacy_paper(tmp_path, latexmk):
     paper = Paper(shutil.copytree(LEGACY, tmp_path / "old"))
     helper = paper.root / "analysis" / "lib" / "palette.py"
     helper.write_text(helper.read_text() + WITNESS)
-    paper.run("init", "--rewrite")
+    paper.run("init")
+    paper.edit("paper/survival.tex", "{graphicx}", "{pgf}")
+    for name in NAMES:
+        picture = rf"\includegraphics[width=\textwidth]{{{name}.pdf}}"
+        paper.edit("paper/sections/results.tex", picture, rf"\input{{figs/{name}.pgf}}")
     # The witness measures in points on paper, which the canvas has only under this fit.
     paper.edit("pgfpress.toml", "main =", 'fit = "exact"\nmain =')
     output = paper.run("build", cwd=paper.root / "paper" / "sections")

@@ -1,7 +1,7 @@
 """Start a new paper, or write the configuration for the one in a folder.
 
-In an existing paper it finds the main file and the plotting scripts, and lists the
-\\includegraphics lines that `pgfpress adopt` would change.
+In an existing paper it finds the main file and the plotting scripts. It runs nothing, and leaves
+the manuscript to `pgfpress adopt`.
 """
 
 from __future__ import annotations
@@ -16,8 +16,6 @@ from pgfpress.project import CONFIG
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_place(parser, "the paper's folder, made if need be (default: this project, or this folder)")
-    help = "change the listed lines; a picture that exists is first compared, as `adopt` does"
-    parser.add_argument("--rewrite", action="store_true", help=help)
 
 
 def add_place(parser: argparse.ArgumentParser, help: str) -> None:
@@ -36,7 +34,7 @@ def run(args: argparse.Namespace) -> int:
     from pgfpress.adopt.init import init
 
     root, main = place(args)
-    init(root, main, console.say, rewrite=args.rewrite)
+    init(root, main, console.say)
     move = "" if root == Path.cwd() else f"cd {shlex.quote(str(args.folder or root))} && "
     console.say(f"\nNext: {move}pgfpress build && latexmk")
     return 0
