@@ -13,7 +13,7 @@ import pypdfium2
 import pytest
 from matplotlib.figure import Figure
 
-from pgfpress.adopt import journal
+from pgfpress.adopt import undo_log
 from pgfpress.errors import PressError
 from support import Paper
 
@@ -193,16 +193,16 @@ def root(adopted, tmp_path):
 
 
 def test_undo_restores_every_byte(adopted, root):
-    journal.undo(root, print)
+    undo_log.undo(root, print)
     assert snapshot(root) == adopted.before
     with pytest.raises(PressError, match="no adoption"):
-        journal.undo(root, print)
+        undo_log.undo(root, print)
 
 
 def test_undo_keeps_what_was_written_since(adopted, root):
     for name in ("main.tex", "pgfpress.toml"):
         (root / name).write_bytes((root / name).read_bytes() + b"\n%# Later.")
-    journal.undo(root, print)
+    undo_log.undo(root, print)
     assert (root / "main.tex").read_bytes() == adopted.before[
         root.relative_to(root) / "main.tex"
     ] + b"\n%# Later."
@@ -222,7 +222,7 @@ def test_undo_refuses_what_it_cannot_do_whole(root, name, old, new, message):
     (root / name).write_bytes((root / name).read_bytes().replace(old, new))
     before = snapshot(root)
     with pytest.raises(PressError, match=message):
-        journal.undo(root, print)
+        undo_log.undo(root, print)
     assert snapshot(root) == before
 
 

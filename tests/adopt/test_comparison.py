@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 
 from pgfpress.adopt.comparison import WHOLE, compare
 from pgfpress.adopt.figure_parts import noting_parts
+from pgfpress.adopt.guarded_runs import Drawing
 from pgfpress.adopt.ticks import AutomaticAxis
-from pgfpress.adopt.trial import Drawing
 from pgfpress.project.model import Run
 
 pytestmark = pytest.mark.xdist_group("comparison")

@@ -11,18 +11,18 @@ from functools import partial
 from pathlib import Path
 
 from pgfpress import files, generated
-from pgfpress.adopt import graphics, journal, page, replacement, start
+from pgfpress.adopt import graphics, page, replacement, start, undo_log
 from pgfpress.adopt.candidates import Candidate, candidates
+from pgfpress.adopt.guarded_runs import listed
 from pgfpress.adopt.matching import Left, Match, Matcher, best_matcher
 from pgfpress.adopt.old_style import RC_FILE, OldStyle, old_style
 from pgfpress.adopt.pictures import PrintedPicture, survey
 from pgfpress.adopt.project_copy import ProjectCopy
-from pgfpress.adopt.rehearsal import Rehearsal
+from pgfpress.adopt.scratch_adoption import ScratchAdoption
 from pgfpress.adopt.scripts import obstacle
 from pgfpress.adopt.setup import Setup, prepare
 from pgfpress.adopt.start import Say
 from pgfpress.adopt.tree import is_makefile, own_files
-from pgfpress.adopt.trial import listed
 from pgfpress.project import CONFIG
 from pgfpress.project.model import Run
 
@@ -54,11 +54,11 @@ def adopt(root: Path, main: Path | None, say: Say, agrees: Callable[[], bool]) -
         outcomes = list(_without_clashes(map(_placeable, outcomes), root))
         taken = [outcome for outcome in outcomes if isinstance(outcome, Match)]
         left = [outcome for outcome in outcomes if isinstance(outcome, Left)]
-        rehearsal = Rehearsal(copy, setup, before, matcher.trials, matcher.style, taken, left)
-        rehearsal.run(say)
-        rehearsal.left.sort(key=lambda each: pictures.index(each.picture))
-        report = _install(rehearsal, paths, say)
-        _summarise(rehearsal, pictures, report, say)
+        adoption = ScratchAdoption(copy, setup, before, matcher.results, matcher.style, taken, left)
+        adoption.run(say)
+        adoption.left.sort(key=lambda each: pictures.index(each.picture))
+        report = _install(adoption, paths, say)
+        _summarise(adoption, pictures, report, say)
     return True
 
 
@@ -112,31 +112,31 @@ def _without_clashes(outcomes: Iterable[Match | Left], root: Path) -> Iterator[M
         yield outcome
 
 
-def _install(rehearsal: Rehearsal, paths: Sequence[Path], say: Say) -> Path | None:
+def _install(adoption: ScratchAdoption, paths: Sequence[Path], say: Say) -> Path | None:
     """Bring the result over from the copy. Return the before-and-after page, if one is written."""
-    setup, copy = rehearsal.setup, rehearsal.copy
+    setup, copy = adoption.setup, adoption.copy
     root, project = setup.root, setup.project
     caches = [project.state, project.records_folder, project.build / "adoption"]
     figs = list(dict.fromkeys(document.figs for document in project.documents))
     contents: dict[Path, bytes | None] = {}
-    if rehearsal.taken:
-        contents |= rehearsal.style_file()
+    if adoption.taken:
+        contents |= adoption.style_file()
         for folder in caches[:2]:
             contents |= _synced(copy, folder, _all_files)
         for folder in figs:
             contents |= _synced(copy, folder, generated.generated_files)
-    if rehearsal.taken or (root / CONFIG).is_file():
-        contents[root / CONFIG] = rehearsal.config.encode()
+    if adoption.taken or (root / CONFIG).is_file():
+        contents[root / CONFIG] = adoption.config.encode()
         contents |= {path: text.encode() for path, text in _companions(setup, paths, say).items()}
-    contents |= graphics.edited(rehearsal.edits)
+    contents |= graphics.edited(adoption.edits)
     is_change = any(not p.is_file() or p.read_bytes() != new for p, new in contents.items())
-    shows_something = rehearsal.taken or any(each.drawing for each in rehearsal.left)
+    shows_something = adoption.taken or any(each.drawing for each in adoption.left)
     # A run that changes nothing else must not become the step that `--undo` takes back.
-    has_page = shows_something and (is_change or not journal.adoptions(root))
+    has_page = shows_something and (is_change or not undo_log.adoptions(root))
     if has_page:
-        contents |= {caches[2] / name: data for name, data in page.before_and_after(rehearsal)}
+        contents |= {caches[2] / name: data for name, data in page.before_and_after(adoption)}
     if is_change or has_page:
-        journal.apply(root, contents, rehearsal.edits, caches, figs)
+        undo_log.apply(root, contents, adoption.edits, caches, figs)
     return caches[2] / page.NAME if has_page else None
 
 
@@ -170,7 +170,7 @@ def _all_files(folder: Path) -> list[Path]:
 
 
 def _summarise(
-    done: Rehearsal, pictures: Sequence[PrintedPicture], report: Path | None, say: Say
+    done: ScratchAdoption, pictures: Sequence[PrintedPicture], report: Path | None, say: Say
 ) -> None:
     root = done.setup.root
     if done.taken:
@@ -193,17 +193,18 @@ def _summarise(
         say("`pgfpress build` keeps the figures fresh, and `pgfpress adopt --undo` goes back.")
 
 
-def _remarks(done: Rehearsal) -> Iterator[str]:
+def _remarks(done: ScratchAdoption) -> Iterator[str]:
     root = done.setup.root
-    for run, trial in done.trials.items():
-        if trial in done.withdrawn:
-            yield f"Removed {run.name(root)} from {CONFIG}: it {trial.obstacle}."
-        elif trial.overwrites:
-            yield f"Left out {run.name(root)}: it {trial.obstacle}. Nothing was overwritten."
-        elif trial.failure and run in done.runs():
-            yield f"After its figures, {run.name(root)} {trial.obstacle}. Builds will warn of that."
-        if trial.writes and run in done.runs():
-            yield f"Whenever a build runs {run.name(root)}, it also writes {listed(trial.writes)}."
+    for run, result in done.results.items():
+        if result in done.withdrawn:
+            yield f"Removed {run.name(root)} from {CONFIG}: it {result.obstacle}."
+        elif result.overwrites:
+            yield f"Left out {run.name(root)}: it {result.obstacle}. Nothing was overwritten."
+        elif result.failure and run in done.runs():
+            name = run.name(root)
+            yield f"After its figures, {name} {result.obstacle}. Builds will warn of that."
+        if result.writes and run in done.runs():
+            yield f"Whenever a build runs {run.name(root)}, it also writes {listed(result.writes)}."
     if done.taken and done.style.text:
         yield f"Wrote {RC_FILE} with {done.style.origin}, so that the figures keep their look."
     if any(each.is_unlike for each in done.left):

@@ -1,4 +1,4 @@
-"""The guarded process in which adoption runs the author's code: one trial, or one build.
+"""The guarded process in which adoption runs the author's code: one script, or one build.
 
 It is started as `python -m pgfpress.adopt.child REQUEST`, and writes its answer beside REQUEST.
 """
@@ -28,12 +28,12 @@ def main(request_file: Path) -> None:
     matplotlib.get_cachedir()  # makes the folder, which the guard would not allow
     attempts = confine(Path(request["scratch"]), Path(request["original"]))
     own_process = os.getpid()
-    answer = _trial(request, request_file.parent) if "script" in request else _build(request)
+    answer = _run_script(request, request_file.parent) if "script" in request else _build(request)
     if os.getpid() == own_process:
         files.write(request_file.with_name(ANSWER), json.dumps({**answer, "attempts": attempts}))
 
 
-def _trial(request: dict[str, Any], out: Path) -> dict[str, Any]:
+def _run_script(request: dict[str, Any], out: Path) -> dict[str, Any]:
     """Run a script under plain matplotlib, with the same folder and arguments as in a build."""
     script, root = request["script"], request["root"]
     os.chdir(request["cwd"])

@@ -19,10 +19,10 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
 from pgfpress.adopt.alignment import Rect, cut, ink_box, located, mapped
+from pgfpress.adopt.guarded_runs import Box, Drawing
 from pgfpress.adopt.images import read_image, read_text
 from pgfpress.adopt.labels import labels_differ
 from pgfpress.adopt.ticks import changed_grid_lines
-from pgfpress.adopt.trial import Box, Drawing
 
 Mask = NDArray[np.bool_]
 Looks = list[NDArray[np.uint8]]  # a picture, blurred for each of `_LOOKS`

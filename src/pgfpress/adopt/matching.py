@@ -14,10 +14,10 @@ import numpy as np
 from pgfpress import files
 from pgfpress.adopt.candidates import Candidate
 from pgfpress.adopt.comparison import WHOLE, Comparison, compare, thumbnail
+from pgfpress.adopt.guarded_runs import Box, Drawing, RunResult, try_run
 from pgfpress.adopt.old_style import OldStyle
 from pgfpress.adopt.pictures import PrintedPicture
 from pgfpress.adopt.project_copy import ProjectCopy
-from pgfpress.adopt.trial import Box, Drawing, ScriptTrial, try_run
 from pgfpress.errors import PressError
 from pgfpress.project.model import Run
 from pgfpress.script.names import split_name
@@ -79,12 +79,12 @@ class Matcher:
     def __init__(self, copy: ProjectCopy, folder: Path, seconds: float, style: OldStyle) -> None:
         """`folder` is the document's, and `seconds` the time that a script may take."""
         self.style = style
-        self.trials: dict[Run, ScriptTrial] = {}
+        self.results: dict[Run, RunResult] = {}
         self._copy = copy
         self._folder = folder
         self._seconds = seconds
         self._matches: dict[PrintedPicture, Match] = {}
-        self._failures: dict[Path, ScriptTrial] = {}
+        self._failures: dict[Path, RunResult] = {}
         self._idle: dict[Path, Run] = {}  # runs that name a picture, and end without saving it
         self._compare = cache(self._compare_now)
         self._thumbnail = cache(thumbnail)
@@ -97,17 +97,17 @@ class Matcher:
                 wanted = [p for p in wanted if not self._is_explained(p) and not self._by_look(p)]
             if not wanted:
                 continue
-            trial = self._first_that_works(candidate, say)
+            result = self._first_that_works(candidate, say)
             for picture in wanted:
-                drawings = self._named_like(picture, trial.drawings)
-                if not trial.obstacle:
+                drawings = self._named_like(picture, result.drawings)
+                if not result.obstacle:
                     self._take(picture, drawings)
                     if not drawings and not candidate.is_guess:
-                        self._idle.setdefault(picture.path, trial.run)
+                        self._idle.setdefault(picture.path, result.run)
                 elif drawings or not candidate.is_guess:
                     known = self._failures.get(picture.path)
                     if not known or (drawings and not self._named_like(picture, known.drawings)):
-                        self._failures[picture.path] = trial
+                        self._failures[picture.path] = result
 
     def outcome(self, picture: PrintedPicture) -> Match | Left:
         if picture.obstacle:
@@ -136,29 +136,29 @@ class Matcher:
         """How many of these pictures have a match."""
         return sum(isinstance(self.outcome(picture), Match) for picture in pictures)
 
-    def _first_that_works(self, candidate: Candidate, say: Callable[[str], None]) -> ScriptTrial:
+    def _first_that_works(self, candidate: Candidate, say: Callable[[str], None]) -> RunResult:
         """Try further folders only for a script that may have looked for its files in vain."""
         seconds = min(self._seconds, _GUESS_SECONDS) if candidate.is_guess else self._seconds
         tried = []
         for run in map(self._plainest, candidate.runs):
-            if run not in self.trials:
+            if run not in self.results:
                 say(f"running {self._name(run)}")
-                self.trials[run] = try_run(self._copy, run, seconds, self.style.text)
-            trial = self.trials[run]
-            tried.append(trial)
-            if _fails_anywhere(trial) or (trial.drawings and self._is_settled(trial, candidate)):
-                return trial
+                self.results[run] = try_run(self._copy, run, seconds, self.style.text)
+            result = self.results[run]
+            tried.append(result)
+            if _fails_anywhere(result) or (result.drawings and self._is_settled(result, candidate)):
+                return result
         return max(tried, key=_progress)
 
-    def _is_settled(self, trial: ScriptTrial, candidate: Candidate) -> bool:
+    def _is_settled(self, result: RunResult, candidate: Candidate) -> bool:
         """Whether another folder could do no better. In a wrong one, a plot may come out empty."""
-        if trial.failure:
+        if result.failure:
             return False
-        pairs = [(p, d) for p in candidate.pictures for d in self._named_like(p, trial.drawings)]
+        pairs = [(p, d) for p in candidate.pictures for d in self._named_like(p, result.drawings)]
         if not pairs or any(drawing.path == picture.path for picture, drawing in pairs):
             return True
         # From its own folder it may save to the picture's very place, which no other script does.
-        folder, own = trial.run.cwd or self._copy.original, trial.run.script.parent
+        folder, own = result.run.cwd or self._copy.original, result.run.script.parent
         if any(own / os.path.relpath(d.path, folder) == picture.path for picture, d in pairs):
             return False
         return any(not self._compare(*pair).difference for pair in pairs)
@@ -168,7 +168,9 @@ class Matcher:
         return replace(run, cwd=None) if run.cwd == default else run
 
     def _drawings(self) -> list[Drawing]:
-        return [d for trial in self.trials.values() if not trial.obstacle for d in trial.drawings]
+        return [
+            d for result in self.results.values() if not result.obstacle for d in result.drawings
+        ]
 
     def _named_like(self, picture: PrintedPicture, drawings: Sequence[Drawing]) -> list[Drawing]:
         """The drawings with the picture's name, those saved where the paper looks first."""
@@ -231,16 +233,16 @@ class Matcher:
         return run.name(self._copy.original)
 
 
-def _fails_anywhere(trial: ScriptTrial) -> bool:
+def _fails_anywhere(result: RunResult) -> bool:
     """Whether the run's failure has nothing to do with its working folder."""
-    if trial.failure.startswith("ModuleNotFoundError"):
-        return b"sys.path" not in trial.run.script.read_bytes()
-    if trial.failure and trial.run.script.suffix == ".ipynb":  # Jupyter starts in its own folder
-        return bool(trial.overwrites) or not trial.failure.startswith(_NO_FILE)
-    return bool(trial.overwrites or _NO_MATTER_OF_FOLDERS.match(trial.failure))
+    if result.failure.startswith("ModuleNotFoundError"):
+        return b"sys.path" not in result.run.script.read_bytes()
+    if result.failure and result.run.script.suffix == ".ipynb":  # Jupyter starts in its own folder
+        return bool(result.overwrites) or not result.failure.startswith(_NO_FILE)
+    return bool(result.overwrites or _NO_MATTER_OF_FOLDERS.match(result.failure))
 
 
-def _progress(trial: ScriptTrial) -> tuple[bool, int, bool]:
-    """The trial that came furthest has the failure that is worth reporting."""
-    lacks_file = trial.failure.startswith(_NO_FILE)
-    return not trial.failure, len(trial.drawings), not lacks_file
+def _progress(result: RunResult) -> tuple[bool, int, bool]:
+    """The run that came furthest has the failure that is worth reporting."""
+    lacks_file = result.failure.startswith(_NO_FILE)
+    return not result.failure, len(result.drawings), not lacks_file

@@ -11,14 +11,14 @@ import jinja2
 
 from pgfpress.adopt.images import read_image
 from pgfpress.adopt.measurement import Mark, Measurement
-from pgfpress.adopt.rehearsal import Rehearsal
+from pgfpress.adopt.scratch_adoption import ScratchAdoption
 from pgfpress.errors import PressError
 
 NAME = "index.html"
 _PIXELS_PER_PT = 2.5
 
 
-def before_and_after(done: Rehearsal) -> Iterator[tuple[str, bytes]]:
+def before_and_after(done: ScratchAdoption) -> Iterator[tuple[str, bytes]]:
     """The page, and the whole paper as it was and as it is, each with its file's name."""
     root, after = done.setup.root, done.after if done.taken else None
     papers = {}

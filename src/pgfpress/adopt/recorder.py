@@ -1,4 +1,4 @@
-"""During a trial, keeps what plain matplotlib draws for each call of savefig.
+"""While adoption runs a script, keeps what plain matplotlib draws for each call of savefig.
 
 As in a build, the file that the call names is only written if the script goes on to read it.
 """

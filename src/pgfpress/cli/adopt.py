@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     root, main = place(args)
     if args.undo:
-        from pgfpress.adopt.journal import undo
+        from pgfpress.adopt.undo_log import undo
 
         undo(root, console.say)
         return 0

@@ -50,7 +50,7 @@ class Drawing:
 
 
 @dataclass(frozen=True)
-class ScriptTrial:
+class RunResult:
     run: Run
     drawings: tuple[Drawing, ...] = ()
     failure: str = ""  # why it did not reach its end
@@ -78,7 +78,7 @@ class BuildError:
     text: str
 
 
-def try_run(copy: ProjectCopy, run: Run, seconds: float, style: str) -> ScriptTrial:
+def try_run(copy: ProjectCopy, run: Run, seconds: float, style: str) -> RunResult:
     """Run a script once under plain matplotlib, and put the copy back as it was.
 
     `style` is the text of a matplotlibrc, which the script starts from.
@@ -91,7 +91,7 @@ def try_run(copy: ProjectCopy, run: Run, seconds: float, style: str) -> ScriptTr
     figures = {files.shown(drawing.path, copy.original) for drawing in drawings}
     refused = (files.shown(path, copy.original) for path in answer.get("attempts", ()))
     refused = ("files that it names to another program" if n == "." else n for n in refused)
-    return ScriptTrial(
+    return RunResult(
         run,
         drawings,
         copy.shown(answer["failure"]),

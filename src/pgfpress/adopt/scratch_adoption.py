@@ -10,6 +10,7 @@ from pgfpress import generated
 from pgfpress.adopt import graphics
 from pgfpress.adopt.comparison import compare
 from pgfpress.adopt.graphics import Edit
+from pgfpress.adopt.guarded_runs import Drawing, RunResult, try_build
 from pgfpress.adopt.manuscript import sources
 from pgfpress.adopt.matching import Left, Match
 from pgfpress.adopt.measurement import Mark, Measurement, marked, measure
@@ -20,7 +21,6 @@ from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.adopt.replacement import needs_scale, replacement
 from pgfpress.adopt.settings import Settings
 from pgfpress.adopt.setup import Setup
-from pgfpress.adopt.trial import Drawing, ScriptTrial, try_build
 from pgfpress.errors import PressError
 from pgfpress.project import CONFIG
 from pgfpress.project.model import Run
@@ -30,20 +30,20 @@ _STRAY_SHARE = 0.2  # of the drawing's marks that may differ; a legend can move,
 
 
 @dataclass
-class Rehearsal:
+class ScratchAdoption:
     """`taken` shrinks, and `left` grows, until the paper builds and compiles."""
 
     copy: ProjectCopy
     setup: Setup
     before: Measurement
-    trials: Mapping[Run, ScriptTrial]
+    results: Mapping[Run, RunResult]
     style: OldStyle
     taken: list[Match]
     left: list[Left]
     names: dict[Drawing, FigureName] = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)
     config: str = ""
-    withdrawn: list[ScriptTrial] = field(
+    withdrawn: list[RunResult] = field(
         default_factory=list
     )  # enrolled before, but harmful or broken
     scaled: set[Match] = field(default_factory=set)  # those that get `fit = "scale"`
@@ -118,21 +118,21 @@ class Rehearsal:
         enrolled = list(setup.project.all_runs().values())
         in_use = {setup.root / stamp.source for stamp in setup.stamps.values()}
         self.withdrawn = []
-        for trial in self.trials.values():
-            script = trial.run.script
+        for result in self.results.values():
+            script = result.run.script
             is_replaced = any(run.script == script for run in runs)
-            is_unusable = trial.obstacle and trial.run in enrolled and script not in in_use
-            if is_unusable and trial.run not in runs and settings.withdraw(script):
-                enrolled.remove(trial.run)
-                self.withdrawn += [trial] * (not is_replaced)
+            is_unusable = result.obstacle and result.run in enrolled and script not in in_use
+            if is_unusable and result.run not in runs and settings.withdraw(script):
+                enrolled.remove(result.run)
+                self.withdrawn += [result] * (not is_replaced)
         # Once a script has a [[run]] entry, it runs without arguments only if one says so.
         bare = {Run(r.script) for r in runs if r.args or r.cwd} & set(enrolled)
         bare = {run for run in bare if run.script in in_use or run in runs} - set(
             setup.project.runs
         )
         settings.enrol(list(dict.fromkeys([*runs, *bare])), set(enrolled) - bare)
-        active = (trial for run, trial in self.trials.items() if run in runs or run in enrolled)
-        drawings = [drawing for trial in active for drawing in trial.drawings]
+        active = (result for run, result in self.results.items() if run in runs or run in enrolled)
+        drawings = [drawing for result in active for drawing in result.drawings]
         makers = {path.stem: stamp.source for path, stamp in setup.stamps.items()}
         own = {settings.shown(run.script) for run in runs if run in enrolled}
         taken = [name for name, script in makers.items() if script not in own]
@@ -158,13 +158,13 @@ class Rehearsal:
 
     def _note_failures(self, settings: Settings, makers: Mapping[str, str]) -> None:
         """Let a run fail after its last adopted figure, until it has been mended."""
-        for run, trial in self.trials.items():
-            if own := [self.names[d].paged for d in trial.drawings if d in self.names]:
-                saved = {split_name(drawing.path.name)[0] for drawing in trial.drawings}
+        for run, result in self.results.items():
+            if own := [self.names[d].paged for d in result.drawings if d in self.names]:
+                saved = {split_name(drawing.path.name)[0] for drawing in result.drawings}
                 for name in self.setup.project.ignore_later_errors & saved:
-                    if not trial.failure and makers.get(name) == settings.shown(run.script):
+                    if not result.failure and makers.get(name) == settings.shown(run.script):
                         settings.unset_for_figure(name, "ignore_later_errors")
-                if trial.failure:
+                if result.failure:
                     settings.set_for_figure(own[-1], "ignore_later_errors", True)
 
     def _edits(self, *, with_marks: bool) -> list[Edit]:

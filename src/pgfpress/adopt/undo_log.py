@@ -1,6 +1,6 @@
 """Applies an adoption to the author's folder, and records it so that `--undo` can reverse it.
 
-Each adoption has a numbered folder in .pgfpress/adoptions/. Its journal.json lists every file that
+Each adoption has a numbered folder in .pgfpress/adoptions/. Its undo log lists every file that
 was written or removed, and the earlier content of each lies beside it under its SHA-256.
 """
 
@@ -19,12 +19,12 @@ from pgfpress.errors import PressError
 
 FORMAT = 1
 _FOLDER = Path(".pgfpress", "adoptions")
-_JOURNAL = "journal.json"
+_LOG = "journal.json"  # the name that format 1 gave it
 
 
 def adoptions(root: Path) -> list[Path]:
     """The folders of the adoptions that can be undone, the latest last."""
-    found = (path.parent for path in (root / _FOLDER).glob(f"*/{_JOURNAL}"))
+    found = (path.parent for path in (root / _FOLDER).glob(f"*/{_LOG}"))
     return sorted((f for f in found if f.name.isdecimal()), key=lambda folder: int(folder.name))
 
 
@@ -35,7 +35,7 @@ def apply(
     caches: Sequence[Path],
     figs: Sequence[Path],
 ) -> None:
-    """Write the journal, and then the files in their order. None removes a file.
+    """Write the log, and then the files in their order. None removes a file.
 
     `caches` are folders that hold nothing of the author's, and `figs` those of generated files.
     """
@@ -47,7 +47,7 @@ def apply(
     folder = root / _FOLDER / str(int(earlier[-1].name) + 1 if earlier else 1)
     changed = {path: new for path, new in contents.items() if _content(path) != new}
     parents = {parent for path in changed for parent in path.parents if not parent.exists()}
-    journal = {
+    log = {
         "format": FORMAT,
         "folders": sorted(files.relative(parent, root) for parent in parents),
         "caches": [files.relative(cache, root) for cache in caches],
@@ -55,7 +55,7 @@ def apply(
         "files": [_entry(root, folder, path, new, edits) for path, new in changed.items()],
     }
     files.write(root / _FOLDER / ".gitignore", "*\n")
-    files.write(folder / _JOURNAL, json.dumps(journal, indent=1))
+    files.write(folder / _LOG, json.dumps(log, indent=1))
     for path, new in changed.items():
         files.write_or_remove(path, new)
 
@@ -66,10 +66,10 @@ def undo(root: Path, say: Callable[[str], None]) -> None:
         remedy = "Run the command in the folder where you ran `pgfpress adopt`."
         raise PressError("there is no adoption to undo", remedy, file=root)
     folder = found[-1]
-    journal = _read(folder)
-    caches = [root / name for name in journal["caches"]]
-    wanted = {root / e["path"]: _restored(root, folder, e) for e in reversed(journal["files"])}
-    for entry in journal["files"]:
+    log = _read(folder)
+    caches = [root / name for name in log["caches"]]
+    wanted = {root / e["path"]: _restored(root, folder, e) for e in reversed(log["files"])}
+    for entry in log["files"]:
         path = root / entry["path"]
         now = _content(path)
         is_ours = _digest(now) in (entry["before"], entry["after"]) or _is_generated(path)
@@ -80,14 +80,14 @@ def undo(root: Path, say: Callable[[str], None]) -> None:
             files.write(backup.with_name(".gitignore"), "*\n")
             files.write(backup, now)
             say(f"{entry['path']} was edited since; it is kept as {files.shown(backup, root)}")
-    later = [path for name in journal["figs"] for path in generated.generated_files(root / name)]
+    later = [path for name in log["figs"] for path in generated.generated_files(root / name)]
     for path, content in (wanted | dict.fromkeys(filter(_is_generated, later))).items():
         files.write_or_remove(path, content)
-    for entry in journal["files"]:
+    for entry in log["files"]:
         if entry["edits"]:
             say(f"restored {entry['path']}")
     files.remove(folder if found[:-1] else folder.parent)
-    for made in (*(root / name for name in reversed(journal["folders"])), root / ".pgfpress"):
+    for made in (*(root / name for name in reversed(log["folders"])), root / ".pgfpress"):
         if made in caches:
             files.remove(made)
         with contextlib.suppress(OSError):
@@ -111,18 +111,18 @@ def _entry(
 
 
 def _read(folder: Path) -> dict[str, Any]:
-    path = folder / _JOURNAL
+    path = folder / _LOG
     remedy = f"The earlier files are in {folder}, each under its SHA-256; restore them by hand."
     try:
-        journal: dict[str, Any] = json.loads(path.read_bytes())
-        if journal["format"] > FORMAT:
+        log: dict[str, Any] = json.loads(path.read_bytes())
+        if log["format"] > FORMAT:
             raise PressError("was written by a newer pgfpress", "Upgrade pgfpress.", file=path)
-        kept = [entry["before"] for entry in journal["files"] if entry["before"]]
+        kept = [entry["before"] for entry in log["files"] if entry["before"]]
     except (ValueError, LookupError, TypeError) as error:
         raise PressError("is damaged", remedy, file=path) from error
     if any(_digest(_content(folder / digest)) != digest for digest in kept):
         raise PressError("lacks a file's earlier content, so nothing was undone", remedy, file=path)
-    return journal
+    return log
 
 
 def _restored(root: Path, folder: Path, entry: Mapping[str, Any]) -> bytes | None:
