@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: paper test test-current-tex test-oldest bench gallery
+.PHONY: paper test test-current-tex test-oldest bench gallery differential
 .NOTPARALLEL:
 
 paper:
@@ -41,3 +41,9 @@ bench:
 gallery:
 	@$(PYTHON) tools/setup_machine.py gallery
 	$(BIN)/python -m tools.gallery
+
+# Generated scripts, in a paper and under plain matplotlib. A run that was stopped is resumed.
+SEEDS ?= 0:2000
+differential:
+	@$(PYTHON) tools/setup_machine.py test
+	$(BIN)/python -m tools.differential --seeds $(SEEDS) --out build/differential
