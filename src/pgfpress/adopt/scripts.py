@@ -75,7 +75,7 @@ def _parse(path: Path) -> ast.Module | None:
     content = path.read_bytes()
     if path.suffix == ".py":
         return _module(content) or _module(_MAGIC.sub(r"\1pass", content.decode(errors="replace")))
-    try:  # as plain JSON, since nbformat is optional and running the notebook says how to install it
+    try:  # as plain JSON, since nbformat is optional and running it says how to install it
         notebook = json.loads(content)
         cells = notebook.get("cells") or notebook["worksheets"][0]["cells"]
         code = ["".join(c.get("source", c.get("input"))) for c in cells if c["cell_type"] == "code"]
