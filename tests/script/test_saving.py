@@ -169,3 +169,54 @@ def test_arguments_that_mean_nothing_are_reported(built):
     assert "savefig's orientation has no effect" in built.said
     assert "savefig's papertype has no effect" in built.said
     assert "backed up" not in built.said
+
+
+RETOUCHES = {
+    "series": "ax.plot([2, 1, 3])",
+    "width": "line.set_linewidth(6)",
+    "ticks": "plt.setp(ax.get_xticklabels(), color='red')",
+    "formatter": "ax.xaxis.get_major_formatter().set_powerlimits((5, 6))",
+    "spine": "ax.spines['top'].set_visible(False)",
+    "array": "image.get_array()[0, 0] = 0",
+    "limits": "image.set_clim(0, 5)",
+    "size": "fig.set_size_inches(3.3, 1)",
+    "option": "options['facecolor'] = 'gold'",
+}
+RESAVING = """
+    from pgfpress.script import session
+    render, drawn = session.render_figure, []
+    session.render_figure = lambda *args: drawn.append(args[1].name) or render(*args)
+
+    def start():
+        fig, ax = plt.subplots(figsize=(3.3, 2), layout="constrained")
+        image = ax.imshow(np.eye(3), aspect="auto")
+        return {"fig": fig, "ax": ax, "image": image, "line": ax.plot([0, 2])[0], "options": {}}
+
+    for name, retouch in RETOUCHES.items():
+        for saved_first in (True, False):
+            own = start()
+            if saved_first:
+                own["fig"].savefig(f"{name}.png")
+            exec(retouch, {"plt": plt}, own)
+            own["fig"].savefig(f"{name}.pdf" if saved_first else f"{name}-once", **own["options"])
+            plt.close()
+
+    start()
+    plt.savefig("same.pdf", transparent=True, bbox_inches="tight")
+    for suffix in ("png", "svg", "pgf", "pdf"):
+        plt.savefig(f"same.{suffix}", dpi=50, transparent=True, bbox_inches="tight")
+    assert drawn.count("same") == 1, drawn
+"""
+
+
+def test_the_last_save_counts_and_an_unchanged_figure_is_drawn_once(paper):
+    paper.manuscript(*(name + end for name in RETOUCHES for end in ("", "-once")), "same")
+    paper.script("resaving", f"\n    RETOUCHES = {RETOUCHES!r}{RESAVING}")
+    paper.run()
+    pdf = paper.typeset()
+    pictures = set()
+    for index, name in enumerate(RETOUCHES):
+        twice, once = pdf.pixels(2 * index), pdf.pixels(2 * index + 1)
+        assert (twice == once).all(), name
+        pictures.add(once.tobytes())
+    assert len(pictures) == len(RETOUCHES)

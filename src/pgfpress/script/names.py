@@ -6,7 +6,7 @@ import os
 import re
 import weakref
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
@@ -58,11 +58,13 @@ class SavedFigure:
     """What is needed to recognise a figure when the script saves it again."""
 
     name: str
-    path: str  # where it was saved when it was last drawn for the paper
+    path: str  # where it was saved last
     figure: weakref.ref[Figure]
     marks: weakref.WeakSet[Artist]
     checksums: set[int]  # before and after drawing, which fills in colours and limits
     paths: list[str] = field(default_factory=list)
+    options: Mapping[str, Any] = field(default_factory=dict)  # savefig's, as it was drawn
+    state: bytes = b""  # its `figure_state` when savefig returned
 
     @classmethod
     def of(cls, figure: Figure, name: str, path: str) -> SavedFigure:

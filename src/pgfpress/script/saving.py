@@ -104,6 +104,7 @@ class Saver:
             picture = _picture(canvas, kind, options) if self.session.job.keeps_pictures else None
             self.unwritten.add(path, picture, len(output.content) if output else 1)
         self._last = (figure, path, options)
+        self.session.remember_state(figure, name or "")
         return None
 
     def _save(

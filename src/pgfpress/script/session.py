@@ -18,7 +18,7 @@ from pgfpress.errors import PressError
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest
 from pgfpress.probe.in_slot import in_slot
 from pgfpress.probe.model import END, Slot, placement
-from pgfpress.script import names, places
+from pgfpress.script import names, places, resaving
 from pgfpress.script.first_guesses import FirstGuesses
 from pgfpress.script.job import Job, Output, Result
 from pgfpress.script.names import SavedFigure
@@ -105,15 +105,28 @@ class Session:
             return
         saved = SavedFigure.of(figure, name, path)
         try:
-            if self._takes_the_name(saved):
-                self._guesses.saved(figure, name)
-                if slot := self.enter(name):
-                    self._draw(figure, name, slot, options)
-                    saved.checksums.add(names.checksum(figure))
+            earlier = self._take_name(saved)
+            saved.options = options
+            if earlier and earlier.state == resaving.figure_state(figure):
+                saved.options = resaving.combined(earlier.options, options)
+                saved.checksums |= earlier.checksums
+                output = self.result.outputs.get(name)
+                has_images = bool(output and output.sidecars)
+                if resaving.draw_alike(earlier.options, saved.options, has_images=has_images):
+                    return
+            self._guesses.saved(figure, name)
+            if slot := self.enter(name):
+                self._draw(figure, name, slot, saved.options)
+                saved.checksums.add(names.checksum(figure))
         except PressError as error:
             self.fail(error, name)
         finally:
             self.leave()
+
+    def remember_state(self, figure: Figure, name: str) -> None:
+        """Call this as savefig returns. If the figure stays as it is, it is not drawn again."""
+        if saved := self._saved.get(files.folded(name)):
+            saved.state = resaving.figure_state(figure)
 
     def was_saved(self, figure: Figure) -> bool:
         return figure in self._figures
@@ -195,17 +208,15 @@ class Session:
             result.repeat_with |= self._guesses.corrections()
         return result
 
-    def _takes_the_name(self, later: SavedFigure) -> bool:
-        """Whether a figure is to be drawn. One that is only saved in a further format is not."""
+    def _take_name(self, later: SavedFigure) -> SavedFigure | None:
+        """Give the name to this save of a figure, and return the save that had it."""
         earlier = self._saved.get(files.folded(later.name))
         if earlier and earlier.is_same_as(later):
-            later.paths = earlier.paths = list(dict.fromkeys([*earlier.paths, later.path]))
-            if names.split_name(later.path)[1] not in (names.split_name(earlier.path)[1], ".pgf"):
-                return False
+            later.paths = list(dict.fromkeys([*earlier.paths, later.path]))
         elif earlier:
             self._clash(earlier, later)
         self._saved[files.folded(later.name)] = later
-        return True
+        return earlier
 
     def _clash(self, earlier: SavedFigure, later: SavedFigure) -> None:
         job = self.job
