@@ -24,6 +24,7 @@ from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.image import BboxImage, FigureImage, _ImageBase
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import VPacker
 from matplotlib.path import Path
@@ -149,6 +150,36 @@ def keep_text_under_path_effects() -> None:
 
     for method in ("draw_text", "draw_tex"):
         setattr(patheffects.PathEffectRenderer, method, route(method))
+
+
+def announce_images() -> None:
+    """Draw each image within `renderer.drawing_image(image)`, if the renderer offers that."""
+    original: Any = _ImageBase.draw
+
+    @functools.wraps(original)
+    def draw(image: Any, renderer: Any) -> None:
+        announce = getattr(renderer, "drawing_image", contextlib.nullcontext)
+        with announce(image):
+            original(image, renderer)
+
+    _ImageBase.draw = draw  # type: ignore[method-assign,assignment]
+
+
+def unsampled(image: Any) -> AbstractContextManager[None]:
+    """Within a `with` block, an image whose pixels are data hands a renderer those very pixels.
+
+    matplotlib does that only for an image in an axes, and then forgets an array of alphas.
+    """
+    is_data = image._check_unsampled_image() or isinstance(image, FigureImage)
+    is_data |= isinstance(image, BboxImage) and image.get_interpolation() == "none"
+    array, alpha = image.get_array(), image.get_alpha()
+    if not is_data or array is None or not array.size or not image.get_visible():
+        return contextlib.nullcontext()
+    colours = image.to_rgba(array, bytes=True, norm=array.ndim == 2)
+    if np.ndim(alpha):
+        colours = colours.copy()
+        colours[..., 3] = np.round(colours[..., 3] * np.ma.filled(alpha, 0))
+    return override(image, _imcache=colours, _check_unsampled_image=lambda: True)
 
 
 class LineMetrics:

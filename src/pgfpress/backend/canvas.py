@@ -94,6 +94,7 @@ def adapt_matplotlib() -> None:
     """The part of `prepare` that is the same for every host."""
     mpl_private.mark_literal_text()
     mpl_private.keep_text_under_path_effects()
+    mpl_private.announce_images()
     mpl_shortcuts.install()
     # Text that matplotlib outlines itself, such as a TextPath, still needs a font file.
     fonts = font_manager.fontManager.ttflist

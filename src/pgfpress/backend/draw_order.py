@@ -67,10 +67,10 @@ class DrawOrder:
             self.layer = VectorLayer(self._page)
         return self.layer
 
-    def raster(self) -> RasterLayer:
-        if not isinstance(self.layer, RasterLayer):
+    def raster(self, least_ppi: float = 0.0) -> RasterLayer:
+        if not isinstance(self.layer, RasterLayer) or self.layer.ppi < least_ppi:
             self.close_layer()
-            self.layer = RasterLayer(self._page, self._ppi)
+            self.layer = RasterLayer(self._page, max(self._ppi, least_ppi))
         return self.layer
 
     def close_layer(self) -> None:

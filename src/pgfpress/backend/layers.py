@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.backends.backend_pdf import Op, PdfFile, RendererPdf
 from matplotlib.transforms import Affine2D, TransformedPath
 from PIL import Image
 
@@ -16,6 +17,7 @@ from pgfpress import mpl_private
 from pgfpress.backend.geometry import clip_path
 from pgfpress.backend.picture import Rect, Sidecar
 
+_LONGEST_SIDE = 8000  # bp
 # For each drawing method, the positions after `gc` of the arguments that transform to the page.
 _TRANSFORMS = {
     "draw_path": (1,),
@@ -30,8 +32,6 @@ class VectorLayer:
     """A PDF sidecar that is being drawn, by matplotlib's PDF renderer."""
 
     def __init__(self, page: Rect) -> None:
-        from matplotlib.backends.backend_pdf import Op, PdfFile, RendererPdf
-
         self._page = page
         self._data = io.BytesIO()
         self._file = PdfFile(self._data, {"CreationDate": None, "Creator": None, "Producer": None})
@@ -46,7 +46,7 @@ class VectorLayer:
         own.copy_properties(gc)
         getattr(self._renderer, method)(own, *args, **kwargs)
 
-    def finish(self) -> Sidecar | None:
+    def finish(self) -> Sidecar:
         self._renderer.finalize()
         self._file.finalize()
         self._file.close()
@@ -57,6 +57,7 @@ class RasterLayer:
     """A PNG sidecar that is being drawn, by Agg. It is cropped to its content when finished."""
 
     def __init__(self, page: Rect, ppi: float) -> None:
+        self.ppi = ppi
         self.scale = ppi / 72
         width, height = (math.ceil(length * self.scale) for length in page[2:])
         self.renderer = RendererAgg(width, height, ppi)
@@ -96,5 +97,7 @@ def png(rgba: Any) -> bytes:
         grey = (rgba[..., 0] == rgba[..., 1]).all() and (rgba[..., 1] == rgba[..., 2]).all()
         image = image.getchannel(0) if grey else image.convert("RGB")
     data = io.BytesIO()
-    image.save(data, format="png")
+    # TeX first takes a pixel for 1 bp, unless the file says otherwise, and its lengths are limited.
+    dpi = 72 * math.ceil(max(image.size) / _LONGEST_SIDE)
+    image.save(data, format="png", dpi=(dpi, dpi) if dpi > 72 else None)
     return data.getvalue()

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+import functools
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from pgfpress.backend import layers
+from pgfpress import mpl_private
+from pgfpress.backend import features, layers, pixels
 from pgfpress.backend.geometry import IDENTITY, Face, extents, on_page
 from pgfpress.backend.picture import Rect, Shape, Sidecar, padded
 from pgfpress.backend.text_metrics import TextMetrics
@@ -35,6 +39,9 @@ class Renderer(TracingRenderer):
         self._ppi = ppi
         self._note = note
         self._to_pixels = False
+        self._filters = 0  # how many of Agg's filters are open
+        for name in features.unwritten_calls():
+            setattr(self, name, functools.partial(self._refuse_call, name))
 
     def start_rasterizing(self) -> None:
         self.stack.make_way(self.geometry.page)
@@ -44,12 +51,35 @@ class Renderer(TracingRenderer):
         self._to_pixels = False
 
     def start_filter(self) -> None:
+        """As in matplotlib's PDF, a filter acts only on what is rasterised."""
         if self._to_pixels:
+            self._filters += 1
             self.stack.raster().renderer.start_filter()
 
     def stop_filter(self, filter_func: Any) -> None:
-        if self._to_pixels:
+        if self._filters:
+            self._filters -= 1
             self.stack.raster().renderer.stop_filter(filter_func)
+
+    def option_scale_image(self) -> bool:
+        return not self._to_pixels
+
+    def option_image_nocomposite(self) -> bool:
+        return True  # matplotlib would resample the images to join them, and move them to whole bp
+
+    @contextlib.contextmanager
+    def drawing_image(self, image: Artist) -> Iterator[None]:
+        self.text_placer.open("image", image)
+        with mpl_private.unsampled(image):
+            yield
+        self.text_placer.close("image")
+
+    def draw_text(self, gc: GraphicsContextBase, *args: Any, **kwargs: Any) -> None:
+        self._check(gc)
+        if self._filters:
+            remedy = "Filter only the artists that have no text. For a halo, use a path effect."
+            raise features.refusal(self.text_placer.owners, "an agg_filter", remedy)
+        super().draw_text(gc, *args, **kwargs)
 
     def get_image_magnification(self) -> float:
         return self._ppi * self.metrics.zoom / 72
@@ -57,6 +87,7 @@ class Renderer(TracingRenderer):
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
     ) -> None:
+        self._check(gc)
         path = on_page(path, transform)
         bounds = self.geometry.reach(gc, path)
         if bounds is None:
@@ -82,6 +113,7 @@ class Renderer(TracingRenderer):
         trans: Transform,
         rgbFace: Any = None,
     ) -> None:
+        self._check(gc)
         super().draw_markers(gc, marker_path, marker_trans, path, trans, rgbFace)
         marker = on_page(marker_path, marker_trans)
         size = extents(np.asarray(marker.vertices))
@@ -110,6 +142,7 @@ class Renderer(TracingRenderer):
     ) -> None:
         if not len(paths):
             return
+        self._check(gc)
         super().draw_path_collection(gc, master, paths, *args, **kwargs)
         count = max(len(paths), len(args[0]), len(args[1]))
         vertices = count * sum(len(path.vertices) + 3 for path in paths) // len(paths)
@@ -126,10 +159,18 @@ class Renderer(TracingRenderer):
     def draw_quad_mesh(
         self, gc: GraphicsContextBase, master: Transform, width: int, height: int, *args: Any
     ) -> None:
-        if self._to_pixels or width * height > _MOST_CELLS:
-            layer = self._layer(self.geometry.view(gc), 0, width * height, _MOST_CELLS, "cells")
-            assert layer is not None
+        self._check(gc)
+        if self._to_pixels:
+            self.stack.raster().draw("draw_quad_mesh", gc, master, width, height, *args)
+        elif width * height > _MOST_CELLS:
+            # The script asked for vectors, so the raster has to be fine enough for every cell.
+            self.stack.make_way(self.geometry.view(gc))
+            layer = self.stack.raster(pixels.mesh_ppi(args[0], master, self.geometry.page))
+            ppi = layer.ppi / self.metrics.zoom
+            self._note(f"{width * height:,} cells went to a raster sidecar at {ppi:.0f} ppi")
             layer.draw("draw_quad_mesh", gc, master, width, height, *args)
+            if layer.ppi > self._ppi * self.metrics.zoom:
+                self.stack.close_layer()  # what follows is made for the usual resolution
         else:
             RendererBase.draw_quad_mesh(self, gc, master, width, height, *args)
 
@@ -137,6 +178,7 @@ class Renderer(TracingRenderer):
         self, gc: GraphicsContextBase, triangles: Any, colours: Any, transform: Transform
     ) -> None:
         """PGF has no such shading, so these always go to a sidecar."""
+        self._check(gc)
         if len(triangles):
             view = self.geometry.view(gc)
             layer = self._layer(view, 10**9, len(triangles), 4 * _MOST_CELLS, "shaded triangles")
@@ -146,15 +188,37 @@ class Renderer(TracingRenderer):
     def draw_image(
         self, gc: GraphicsContextBase, x: float, y: float, im: Any, transform: Any = None
     ) -> None:
+        self._check(gc)
         if not im.size:
+            return
+        if transform is not None:
+            self._draw_cells(gc, im, transform + Affine2D().translate(x, y))
             return
         if self._to_pixels:
             self.stack.raster().draw("draw_image", gc, x, y, im)
             return
-        height, width = (pixels / self.get_image_magnification() for pixels in im.shape[:2])
+        height, width = (count / self.get_image_magnification() for count in im.shape[:2])
         bounds = (float(x), float(y), x + width, y + height)
         self.stack.make_way(bounds)
         self.stack.add_image(Sidecar(self.geometry.clip(gc), layers.png(im[::-1]), ".png", bounds))
+
+    def _draw_cells(self, gc: GraphicsContextBase, cells: Any, placement: Transform) -> None:
+        """Draw an image that has not been resampled. A PDF sidecar can turn and skew it."""
+        view = self.geometry.view(gc)
+        shown = pixels.sharpened(cells, placement, view, self._ppi * self.metrics.zoom)
+        if shown is None:
+            return
+        layer = layers.VectorLayer(self.geometry.page)
+        layer.draw("draw_image", gc, 0, 0, *shown)
+        self.stack.make_way(view)
+        self.stack.add_image(layer.finish())
+
+    def _check(self, gc: GraphicsContextBase) -> None:
+        if feature := features.unwritten_state(gc):
+            raise features.refusal(self.text_placer.owners, feature)
+
+    def _refuse_call(self, name: str, *args: Any, **kwargs: Any) -> None:
+        raise features.refusal(self.text_placer.owners, f"the renderer's {name}")
 
     def _draw_near(self, gc: GraphicsContextBase, path: Path, face: Face, bounds: Rect) -> None:
         shapes: list[Shape] = [] if self._to_pixels else [*self.geometry.path(gc, path, face)]

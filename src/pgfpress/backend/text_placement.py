@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.font_manager import FontProperties
@@ -14,6 +15,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Transform
 
+from pgfpress.backend import features
 from pgfpress.backend.draw_order import DrawOrder
 from pgfpress.backend.geometry import Geometry, style_of
 from pgfpress.backend.picture import Link, Rect, Style, TextItem, overlap, padded
@@ -25,6 +27,7 @@ from pgfpress.text.glyphs import LabelError
 # paddings come out as on screen, and they leave room for the letters of the usual text fonts.
 ASCENT, DESCENT = 0.76, 0.24
 _ACCENT_ROOM = 0.3
+_DUMMY = Path.unit_rectangle()
 Point = tuple[float, float]
 
 
@@ -98,7 +101,7 @@ class TextPlacer:
         xs, ys = zip(*corners, strict=True)
         bounds = (min(xs), min(ys), max(xs), max(ys))
         view = self._geometry.view(gc)
-        passes = [(style, shift) for style, shift in _passes(gc, effects) if any(style)]
+        passes = [(style, shift) for style, shift in self._passes(gc, effects) if any(style)]
         if passes:
             groups = tuple(self.groups)
             self.placed.append(
@@ -124,6 +127,27 @@ class TextPlacer:
         if url := gc.get_url():
             self._stack.add_text(Link(url, bounds))
 
+    def _passes(self, gc: GraphicsContextBase, effects: Sequence[Any]) -> list[tuple[Style, Point]]:
+        """Return the style and offset of each time that a text is painted, as for a halo.
+
+        They are found by letting each path effect draw a dummy path on a renderer that records it.
+        """
+        pen = GraphicsContextBase()
+        pen.copy_properties(gc)
+        pen.set_linewidth(0)
+        if not effects:
+            return [(style_of(pen, gc.get_rgb()), (0.0, 0.0))]
+        recorder = _Recorder()
+        for effect in effects:
+            effect.draw_path(recorder, pen, _DUMMY, Affine2D(), gc.get_rgb())
+            if recorder.unwritten:
+                feature = f"{type(effect).__name__} with {recorder.unwritten}"
+                remedy = (
+                    "Leave that path effect out, or draw the text as a PathPatch of a TextPath."
+                )
+                raise features.refusal(self.owners, feature, remedy)
+        return recorder.passes
+
     def _baseline_shift(
         self, height: float, size: float, angle: float, artist: Text | None
     ) -> float:
@@ -144,29 +168,21 @@ def _corners(sides: Sequence[float], x: float, y: float, angle: float) -> tuple[
     return tuple((x + u * cos - v * sin, y + u * sin + v * cos) for u, v in box)
 
 
-def _passes(gc: GraphicsContextBase, effects: Sequence[Any]) -> list[tuple[Style, Point]]:
-    """Return the style and offset of each time that a text is painted, as for a halo.
-
-    They are found by letting each path effect draw a dummy path on a renderer that records it.
-    """
-    pen = GraphicsContextBase()
-    pen.copy_properties(gc)
-    pen.set_linewidth(0)
-    if not effects:
-        return [(style_of(pen, gc.get_rgb()), (0.0, 0.0))]
-    recorder = _Recorder()
-    for effect in effects:
-        effect.draw_path(recorder, pen, Path.unit_rectangle(), Affine2D(), gc.get_rgb())
-    return recorder.passes
-
-
 class _Recorder(RendererBase):
     def __init__(self) -> None:
         super().__init__()
         self.passes: list[tuple[Style, Point]] = []
+        self.unwritten = ""  # what an effect asked for that TeX's glyphs cannot have
 
     def draw_path(
         self, gc: GraphicsContextBase, path: Path, transform: Transform, rgbFace: Any = None
     ) -> None:
         dx, dy = transform.transform((0, 0)).tolist()
+        outline = transform.transform(path.vertices) - (dx, dy)
+        if len(path) != len(_DUMMY) or not np.allclose(outline, _DUMMY.vertices):
+            self.unwritten = "another outline"
+        elif gc.get_hatch():
+            self.unwritten = "a hatch"
+        elif feature := features.unwritten_state(gc):
+            self.unwritten = feature
         self.passes.append((style_of(gc, rgbFace), (dx, dy)))

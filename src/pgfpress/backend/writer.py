@@ -116,6 +116,8 @@ def _set(run: list[TextItem]) -> Iterator[str]:
     yield f"\\color[rgb]{{{rgb}}}"
     if style.stroke:
         pen = f"{_numbers(style.stroke)} RG {number(style.width or 0)} w {style.join} j"
+        if style.dash and style.dash[1]:
+            pen += f" {style.cap} J [{_numbers(style.dash[1])}] {number(style.dash[0])} d"
         yield f"\\pgfpress@code{{{pen} {2 if style.fill else 1} Tr}}"
     font = ""
     for words in run:
