@@ -18,7 +18,7 @@ import numpy as np
 import pypdfium2
 from PIL import Image
 
-from tools.differential.compare import Difference, Unreadable, differences, is_only_scaled
+from tools.differential.compare import Difference, differences, is_only_scaled
 from tools.differential.page import Page
 from tools.differential.scripts import Script
 
@@ -58,9 +58,12 @@ def run(scripts: Sequence[Script], out: Path, *, guard_off: bool = False) -> Ite
         for script, page in zip(scripts, paper, strict=True):
             said = [line.strip() for line in log if re.search(rf"\b{script.name}\b", line)]
             is_built = (root / "tex/figs" / f"{script.name}.pgf").exists()
-            with pypdfium2.PdfDocument(draw_plainly(script.source, root, script.name)) as own:
-                result = _judge(script, own[0], page if is_built else None, said)
-                _keep(script, result, own[0], page, out)
+            try:
+                with pypdfium2.PdfDocument(draw_plainly(script.source, root, script.name)) as own:
+                    result = _judge(script, own[0], page if is_built else None, said)
+                    _keep(script, result, own[0], page, out)
+            except Exception as error:  # a fault of this tool fails one seed, and the run goes on
+                result = Result(script.seed, script.idioms, [Difference("tool", repr(error))])
             yield result
 
 
@@ -106,10 +109,7 @@ def _judge(
     if page is None:
         return Result(script.seed, script.idioms, [Difference("not built", "; ".join(said))])
     theirs, ours = Page(own), Page(page)
-    try:
-        found = differences(script.parts, theirs, ours)
-    except Unreadable as error:
-        found = [Difference("unreadable", str(error))]
+    found = differences(script.parts, theirs, ours)
     found += [Difference("failure", line) for line in said if _FAILURE.search(line)]
     if _has_ink_outside(page, ours):
         found.append(Difference("spill", "something is printed outside the figure"))

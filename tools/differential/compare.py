@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from tools.differential import ticks
-from tools.differential.page import Box, Page, Point, Shape, around, clamped, labels, lines
+from tools.differential.page import CUT_OFF, Box, Page, Point, Shape, around, clamped, labels, lines
 from tools.differential.parts import Axis, Colour, Connector, Legend, Part, ScaleBar, Series, Text
 
 _NEAR = 2.5  # bp in our figure
@@ -75,9 +75,10 @@ class _Pair:
                 yield from self._legend(part)
 
     def newly_covered(self) -> Found:
+        touched = _touching_text(self.theirs)
         for pair, text in _touching_text(self.ours).items():
-            was_shown = all(self.theirs.share_shown(self.theirs.glyphs_in(c)) for c in pair)
-            if was_shown and pair not in _touching_text(self.theirs):
+            was_shown = all(self.theirs.shows(self.theirs.glyphs_in(c)) for c in pair)
+            if was_shown and pair not in touched:
                 yield "covered", f"text that was apart overprints: {text}"
 
     def _frames(self, colour: Colour) -> tuple[Box, Box]:
@@ -113,12 +114,12 @@ class _Pair:
 
     def _text(self, part: Text) -> Found:
         theirs, ours = self.theirs.glyphs_in(part.colour), self.ours.glyphs_in(part.colour)
-        if self.theirs.share_shown(theirs) < 1:
+        if self.theirs.overhang(theirs) > 0:
             return
         said, says = ("".join(glyph.text for glyph in each) for each in (theirs, ours))
         if said != says:
             yield "text", f"'{says}' for '{said}'"
-        elif self.ours.share_shown(ours) < 1:
+        elif self.ours.overhang(ours) > CUT_OFF:
             yield "lost", f"'{said}' is cut off"
         elif part.tied:
             was, now = (around([g.box.centre for g in each]).centre for each in (theirs, ours))
@@ -150,9 +151,9 @@ class _Pair:
             yield "scale bar", f"a scale bar spans {shares[1]:.1%} of its image for {shares[0]:.1%}"
 
     def _legend(self, legend: Legend) -> Found:
-        if self.theirs.share_shown(self.theirs.glyphs_in(legend.labels)) < 1:
+        if self.theirs.overhang(self.theirs.glyphs_in(legend.labels)) > 0:
             return
-        if self.ours.share_shown(self.ours.glyphs_in(legend.labels)) < 1:
+        if self.ours.overhang(self.ours.glyphs_in(legend.labels)) > CUT_OFF:
             yield "lost", "a legend is gone or cut off"
             return
         theirs, ours = _keys(self.theirs, legend), _keys(self.ours, legend)
@@ -207,8 +208,11 @@ def _keys(page: Page, legend: Legend) -> dict[str, list[Shape]]:
     for label in labels(lines(page.glyphs_in(legend.labels))):
         text = "".join(line.text for line in label)
         keys[text], starts[text] = [], around([line.point(0) for line in label]).centre
-    for shape in _key_shapes(page, legend):
-        x, y = shape.box.centre
+    shapes = _key_shapes(page, legend)
+    for shape in shapes:
+        # The shapes of one colour are one key, such as a point with its error bar and caps.
+        whole = [shape] if legend.sizes_of else [s for s in shapes if _ink(s) == _ink(shape)]
+        x, y = around([point for each in whole for point in each.points]).centre
         costs = {text: at[0] - x + 5 * abs(at[1] - y) for text, at in starts.items() if at[0] > x}
         if costs:
             keys[min(costs, key=costs.__getitem__)].append(shape)
@@ -219,7 +223,11 @@ def _look(shape: Shape) -> tuple[object, ...]:
     corners = {(round(x, 1), round(y, 1)) for x, y in shape.points}
     is_line = min(shape.box.length(0), shape.box.length(1)) < 0.01
     outline = "round" if shape.is_curved else "line" if is_line else len(corners)
-    return shape.fill or shape.stroke, shape.is_dashed, outline
+    return _ink(shape), shape.is_dashed, outline
+
+
+def _ink(shape: Shape) -> Colour | None:
+    return shape.fill or shape.stroke
 
 
 def _touching_text(page: Page) -> dict[frozenset[Colour], str]:

@@ -16,6 +16,7 @@ from pypdfium2 import raw
 from tools.differential.parts import PAGE, Colour
 
 Point = tuple[float, float]
+CUT_OFF = 1.0  # bp of a glyph beyond the edge
 _SAME_CHARACTER = str.maketrans({"−": "-", "∗": "*", "\x02": "-", "\ufffe": "-", "’": "'"})
 
 
@@ -117,8 +118,17 @@ class Page:
         shapes = self.shapes_in(colour)
         return shapes[0].box if shapes else None
 
-    def share_shown(self, glyphs: Sequence[Glyph]) -> float:
-        return sum(self.box.holds(glyph.box.centre) for glyph in glyphs) / max(len(glyphs), 1)
+    def shows(self, glyphs: Sequence[Glyph]) -> bool:
+        """Whether any of these glyphs is on the page."""
+        return any(self.box.holds(glyph.box.centre) for glyph in glyphs)
+
+    def overhang(self, glyphs: Sequence[Glyph]) -> float:
+        """How far their ink runs past the page's edge. Text that is missing is infinitely far."""
+        distances = []
+        for ink in (glyph.box for glyph in glyphs):
+            distances += [self.box.left - ink.left, self.box.bottom - ink.bottom]
+            distances += [ink.right - self.box.right, ink.top - self.box.top]
+        return max(distances, default=math.inf)
 
     def usual_text_size(self) -> float | None:
         sizes = [glyph.size for glyph in self.glyphs if self.box.holds(glyph.box.centre)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from tools.differential.draft import Draft, Panel
-from tools.differential.parts import ScaleBar
+from tools.differential.parts import Legend, ScaleBar
 
 Idiom = Callable[[Draft, Panel], None]
 _PANDAS, _SEABORN = "import pandas as pd", "import seaborn as sns"
@@ -46,7 +46,7 @@ def offset(draft: Draft, panel: Panel) -> None:
 
 
 def years(draft: Draft, panel: Panel) -> None:
-    count = min(21, int(1.8 * panel.width) + 1)
+    count = min(21, int(2.2 * panel.width) + 1)
     curves(draft, panel, f"np.arange(2000, {2000 + count})")
     fixed = "ax.set_xticks(x)"
     located = f"ax.xaxis.set_major_locator(plt.MaxNLocator({count + 1}, integer=True))"
@@ -61,8 +61,8 @@ def _dated(draft: Draft, panel: Panel, step: int) -> None:
 
 
 def concise_dates(draft: Draft, panel: Panel) -> None:
-    monthly = draft.chance(0.5)
-    _dated(draft, panel, int(5 * panel.width) if monthly else draft.random.choice([2, 20, 90]))
+    monthly = draft.chance(0.6)
+    _dated(draft, panel, int(6 * panel.width) if monthly else draft.random.choice([2, 20, 90]))
     draft.imports.add(_DATES)
     draft.write(f"""
         locator = mdates.{"MonthLocator" if monthly else "AutoDateLocator"}()
@@ -123,7 +123,7 @@ def bars(draft: Draft, panel: Panel) -> None:
 
 def numbered_categories(draft: Draft, panel: Panel) -> None:
     is_level = draft.chance(0.6)
-    count = min(28, int(4.5 * panel.height if is_level else 2.2 * panel.width))
+    count = min(28, int(6 * panel.height if is_level else 2.2 * panel.width))
     draft.write(f"""
         names = [str(100 + n * n) for n in range({count})]
         lengths = rng.uniform(1, 30, {count})
@@ -176,6 +176,47 @@ def size_legend(draft: Draft, panel: Panel) -> None:
         draft.write(f'keys = [ax.scatter([], [], s=s, color="{colour}") for s in {sizes}]')
         keys = f"keys, {[str(size) for size in sizes]}"
     draft.legend("ax.legend", keys, "labelspacing=1.2", sizes_of=colour)
+
+
+def drawn_size_legend(draft: Draft, panel: Panel) -> None:
+    """plotnine builds its legends from boxes in this way."""
+    draft.imports.add("import matplotlib.offsetbox as boxes")
+    colour, outline, labels = draft.series(panel.frame), draft.ink(), draft.ink()
+    draft.parts.append(Legend(outline, labels, sizes_of=colour))
+    draft.write(f"""
+        x, y = np.tile(np.arange(8), 6), np.repeat(np.arange(6), 8)
+        ax.scatter(x, y, s=rng.choice([100, 400], 48), color="{colour}")
+        ax.margins(0.15)
+        rows = []
+        for size in (100, 400):
+            key = boxes.DrawingArea(24, 24)
+            key.add_artist(plt.Line2D([12], [12], marker="o", ms=size**0.5, color="{colour}"))
+            label = boxes.TextArea(str(size), textprops=dict(color="{labels}"))
+            rows.append(boxes.HPacker(children=[key, label], align="center", sep=4))
+        legend = boxes.AnchoredOffsetbox("upper right", child=boxes.VPacker(children=rows))
+        legend.patch.set_edgecolor("{outline}")
+        ax.add_artist(legend)
+    """)
+
+
+def stacked_areas(draft: Draft, panel: Panel) -> None:
+    names = draft.names(3)
+    colours = [draft.series(panel.frame) for _ in names]
+    draft.write(f"""
+        layers = rng.uniform(100, 900, (3, 10))
+        ax.stackplot(np.arange(1975, 2025, 5), layers, colors={colours}, labels={names})
+    """)
+    panel.has_keys = True
+
+
+def violins(draft: Draft, panel: Panel) -> None:
+    names = draft.names(3)
+    draft.write(f"""
+        for body in ax.violinplot(rng.normal(0, 0.02, (30, 3)), points=15)["bodies"]:
+            body.set_color("{draft.series(panel.frame)}")
+        ax.set_xticks([1, 2, 3], {names}, rotation=20)
+    """)
+    panel.x, panel.plain = "names", {"y"}
 
 
 def _colour_bar(draft: Draft, *, may_relabel: bool = True) -> None:
@@ -265,5 +306,8 @@ def seaborn_sizes(draft: Draft, panel: Panel) -> None:
 PLOTS: list[Idiom] = [
     curves, log_scale, symlog_scale, offset, years, concise_dates, auto_dates, pandas_dates,
     pandas_bars, bars, numbered_categories, histogram, error_bars, box_plot, size_legend, image,
-    contours, micrograph, seaborn_heat_map, seaborn_bars, seaborn_sizes,
+    contours, micrograph, seaborn_heat_map, seaborn_bars, seaborn_sizes, drawn_size_legend,
+    stacked_areas, violins,
+    # Some are listed again, to be chosen more often.
+    curves, curves, curves, bars, years, concise_dates, numbered_categories,
 ]  # fmt: skip

@@ -11,7 +11,7 @@ from tools.differential.parts import PAGE, Connector, Part
 
 _GRIDS = [(1, 1)] * 11 + [(1, 2)] * 5 + [(2, 1)] * 2 + [(1, 3), (2, 2)]
 _LAYOUTS = ["no_layout", "tight_layout", "constrained_layout", "tight_box"]
-_SLOTS = [170, 230, 230, 252, 345, 470]  # pt
+_SLOTS = [170, 230, 230, 230, 252, 345, 470]  # pt
 _LEAST_PANEL = 110  # pt of the slot for each column of panels
 
 
@@ -32,8 +32,10 @@ class Script:
 def compose(seed: int) -> Script:
     draft = Draft(seed)
     draft.write(f"rng = np.random.default_rng({seed})")
-    size = draft.random.choice([10, 10, 10, 12])
-    draft.write(f'plt.rcParams.update({{"font.size": {size}, "axes.titlesize": "large"}})')
+    if draft.chance(0.25):
+        draft.write(f'plt.rcParams["font.size"] = {draft.random.choice([9, 12])}')
+    else:  # these are matplotlib's own sizes
+        draft.write('plt.rcParams.update({"font.size": 10, "axes.titlesize": "large"})')
     if draft.chance(0.05):
         columns, options = 1, _image_that_fills_the_page(draft)
     else:
@@ -60,8 +62,8 @@ def _image_that_fills_the_page(draft: Draft) -> str:
 
 def _grid(draft: Draft, rows: int, columns: int) -> str:
     """Write a figure of panels, and return further arguments for savefig."""
-    width = round(draft.random.uniform(4, 10 if columns == 1 else 6), 1)
-    height = round(draft.random.uniform(3, 5.5 if rows == 1 else 3.8), 1)
+    width = round(draft.random.uniform(4, 14 if columns == 1 else 6), 1)
+    height = round(draft.random.uniform(3, 6.5 if rows == 1 else 3.8), 1)
     layout = draft.random.choice(_LAYOUTS)
     draft.idioms.append(layout)
     has_several = rows * columns > 1
@@ -107,7 +109,7 @@ def _panel(draft: Draft, panel: Panel, whole: str) -> None:
     elif whole in ("connector", "figure_legend"):
         use(draft.random.choice([plots.curves, plots.log_scale, plots.error_bars]))
     else:
-        use(draft.random.choice([*plots.PLOTS, plots.curves, plots.curves, plots.bars]))
+        use(draft.random.choice(plots.PLOTS))
     if whole == "connector":
         draft.write("points.append((ax, (x[6], y[6])))")
     if panel.has_points and draft.chance(0.75):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tools.differential.page import Box, Line, Page, labels, lines
+from tools.differential.page import CUT_OFF, Box, Line, Page, labels, lines
 from tools.differential.parts import Axis
 
 _SAME_PLACE = 0.002  # of the axis's length
@@ -24,7 +24,8 @@ _OFFSET = re.compile(r"(?:1e(-?\d+)|×10\^(-?\d+))?([+-][\d.]+(?:e-?\d+)?)?")
 class Label:
     place: float  # of its tick mark, as a fraction of the frame
     lines: list[Line]
-    shown: float  # the share of its glyphs that are on the page
+    is_shown: bool
+    overhang: float  # past the page's edge
     distance: float  # from its tick mark along the axis, in ems
 
     @property
@@ -77,8 +78,8 @@ def read(page: Page, axis: Axis, frame: Box) -> Reading:
     attempts = [_attached(page, groups, marks, share, axis, frame) for share in shares]
     found = min(attempts, key=lambda attempt: (-len(attempt), sum(x.distance for x in attempt)))
     offset = page.glyphs_in(axis.offset)
-    offset_text = "".join(line.text for line in lines(offset)) if page.share_shown(offset) else ""
-    return Reading([label for label in found if label.shown], offset_text)
+    offset_text = "".join(line.text for line in lines(offset)) if page.shows(offset) else ""
+    return Reading([label for label in found if label.is_shown], offset_text)
 
 
 def _attached(
@@ -94,8 +95,9 @@ def _attached(
         distances[mark] = float(abs(mark - anchor)) / group[0].first.size
     found = []
     for mark, text in sorted(pieces.items()):
-        shown = page.share_shown([glyph for line in text for glyph in line.glyphs])
-        found.append(Label(frame.fraction(mark, axis.along), text, shown, distances[mark]))
+        glyphs = [glyph for line in text for glyph in line.glyphs]
+        place = frame.fraction(mark, axis.along)
+        found.append(Label(place, text, page.shows(glyphs), page.overhang(glyphs), distances[mark]))
     return found
 
 
@@ -115,7 +117,7 @@ def differences(axis: Axis, theirs: Reading, ours: Reading) -> Iterator[tuple[st
         yield from _label_differences(axis, label, theirs, ours)
     if axis.scale == "minor":
         return
-    lost = [label for label in theirs.labels if label.shown == 1 and not ours.at(label.place)]
+    lost = [label for label in theirs.labels if label.overhang <= 0 and not ours.at(label.place)]
     if axis.scale == "names":
         if lost:
             yield "category", f"{len(lost)} of {len(theirs.labels)} categories lost their names"
@@ -153,7 +155,7 @@ def _label_differences(
             )
         if label.style != own.style:
             yield "tick style", f"'{label.text}' has another colour or weight"
-        if label.shown < 1 and own.shown == 1:
+        if label.overhang > CUT_OFF and own.overhang <= 0:
             yield "lost", f"the tick label '{label.text}' is cut off"
         if label.distance > own.distance + 1.5:
             yield "tick value", f"'{label.text}' stands away from its tick"
