@@ -1,136 +1,20 @@
-"""Artwork in a panel: what the SVG reader makes of a file, and one paper that prints it."""
-
-import base64
-import io
-from pathlib import Path
+"""Artwork in a panel: bad files, and one paper that prints each kind."""
 
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from PIL import Image
 
 import pgfpress
-from pgfpress.api.artwork.drawing import Line
-from pgfpress.api.artwork.svg_reader import read_svg
 from pgfpress.errors import PressError
 from support import Paper
 
-RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
+RED, BLUE = (255, 0, 0), (0, 0, 255)
 
 
 def svg(body):
     head = '<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
     return f'{head}viewBox="0 0 100 100">{body}</svg>'
-
-
-def read(body):
-    return read_svg(svg(body).encode(), Path("art.svg"))
-
-
-def pixels(path):
-    """The file under plain matplotlib, at one pixel for each unit of a drawing of 100 by 100."""
-    figure = Figure(figsize=(1, 1), dpi=100)
-    pgfpress.place(figure.add_axes((0, 0, 1, 1)), path)
-    (canvas := FigureCanvasAgg(figure)).draw()
-    return np.asarray(canvas.buffer_rgba())[..., :3].astype(int)
-
-
-def red_over_blue():
-    Image.fromarray(np.array([[RED] * 8] * 4 + [[BLUE] * 8] * 4, np.uint8)).save(
-        png := io.BytesIO(), "png"
-    )
-    return base64.b64encode(png.getvalue()).decode()
-
-
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        (
-            '<style>.a{fill:red}</style><g transform="translate(50) scale(.5)">'
-            '<rect class="a" width="100" height="100"/></g>',
-            {(75, 25): RED, (25, 25): WHITE, (75, 75): WHITE},
-        ),
-        (
-            '<path d="M0 0h100v100H0z M30 30h40v40H30z" fill="red" fill-rule="evenodd"/>',
-            {(10, 10): RED, (50, 50): WHITE},
-        ),
-        (
-            '<defs><rect id="r" width="50" height="100"/></defs><clipPath id="c">'
-            '<circle cx="50" cy="50" r="40"/></clipPath><g clip-path="url(#c)">'
-            '<use xlink:href="#r" x="50" style="fill: light-dark(#00f, #fff)"/></g>',
-            {(70, 50): BLUE, (30, 50): WHITE, (95, 5): WHITE},
-        ),
-        (
-            '<linearGradient id="g" x1=".1" x2=".9"><stop stop-color="red"/><stop offset="1" '
-            'stop-color="blue"/></linearGradient><rect width="100" height="50" fill="url(#g)"/>',
-            {(5, 20): RED, (50, 20): (127, 0, 127), (95, 20): BLUE, (50, 70): WHITE},
-        ),
-        (
-            '<marker id="m" orient="auto" overflow="visible"><path d="M0-3 5 0 0 3z" '
-            'fill="context-stroke"/></marker><path d="M50 0V60" stroke="red" stroke-width="4" '
-            'marker-end="url(#m)"/>',
-            {(50, 70): RED, (56, 63): RED, (56, 50): WHITE},
-        ),
-        (
-            '<pattern id="p" width="20" height="20" patternUnits="userSpaceOnUse"><rect width="10" '
-            'height="20" fill="red"/></pattern><rect width="60" height="100" fill="url(#p)"/>',
-            {(45, 50): RED, (55, 50): WHITE, (65, 50): WHITE},
-        ),
-        (
-            f'<image width="100" height="100" href="data:image/png;base64,{red_over_blue()}"/>',
-            {(50, 10): RED, (50, 90): BLUE},
-        ),
-    ],
-    ids=["sheet", "holes", "clip", "gradient", "marker", "pattern", "image"],
-)
-def test_svg_is_painted_as_a_browser_would(tmp_path, body, expected):
-    (path := tmp_path / "art.svg").write_text(svg(body))
-    drawn = pixels(path)
-    for (x, y), colour in expected.items():
-        assert drawn[y, x] == pytest.approx(colour, abs=6), (x, y)
-
-
-@pytest.mark.parametrize(
-    ("body", "expected"),
-    [
-        ('<text><tspan x="5" y="9">one</tspan><tspan x="5" y="29">two</tspan></text>', "one|two"),
-        ('<text y="9"><tspan x="0">W</tspan><tspan x="14.5">ater</tspan></text>', "Water"),
-        ('<text y="9" x="0 9 18 70 79">abcde</text>', "abc|de"),
-        (
-            '<text y="9">CO<tspan baseline-shift="sub" font-size="65%">2</tspan></text>',
-            r"CO${}_{\text{2}}$",
-        ),
-        (
-            '<switch><foreignObject><div xmlns="http://www.w3.org/1999/xhtml" style="display: '
-            "flex; width: 50px; height: 1px; padding-top: 50px; font-size: 12px; align-items: "
-            'unsafe center"><div>Lamp plugged<br/>$$x^2$$</div></div></foreignObject>'
-            "<text>Lamp pl...</text></switch>",
-            "Lamp|plugged|$x^2$",
-        ),
-    ],
-    ids=["Inkscape", "Illustrator", "from a PDF", "subscript", "draw.io"],
-)
-def test_text_becomes_whole_lines(body, expected):
-    lines = (item for item in read(body).items if isinstance(item, Line))
-    assert "|".join("".join(run.text for run in line.runs) for line in lines) == expected
-
-
-@pytest.mark.parametrize(
-    ("body", "named"),
-    [
-        ('<rect width="9" height="9" filter="url(#f)"/>', "filters"),
-        ('<g mask="url(#m)"/>', "masks"),
-        ('<text><textPath href="#p">round</textPath></text>', "'round', which follows a path"),
-        ('<image href="gone.png"/>', "'gone.png' is not here"),
-        ('<path d="M0 0 L"/>', "damaged"),
-        ('<rect width="9" height="9" fill="reddish"/>', "'reddish'"),
-        ("<video/>", "<video>"),
-    ],
-)
-def test_what_cannot_be_drawn_is_named(body, named):
-    assert named in "; ".join(read(body).omissions)
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from typing import Any
 import pypdfium2 as pdfium
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.transforms import Bbox
 
 from pgfpress.api.artwork.artists import Artwork, PdfArtwork, SvgArtwork
 from pgfpress.api.artwork.svg_reader import read_svg
@@ -75,7 +76,7 @@ def place(axes: Axes, source: str | os.PathLike[str], /, **variables: Any) -> Ar
     elif suffix in _PDFS:
         pdf, width, height = _first_page(_read(path), path)
         artwork = PdfArtwork(axes, pdf, width, height)
-        _set_limits(axes, width, height)
+        _set_limits(axes, Bbox.from_bounds(0, 0, width, height))
     elif suffix == ".svg":
         drawing = read_svg(_read(path), path)
         if drawing.omissions or not drawing.items:
@@ -83,7 +84,7 @@ def place(axes: Axes, source: str | os.PathLike[str], /, **variables: Any) -> Ar
             remedy = "Change that in the drawing, or save it as PDF to keep its look and fonts."
             warnings.warn(f"{path.name}: {listed}.\n  {remedy}", stacklevel=2)
         artwork = SvgArtwork(axes, drawing)
-        _set_limits(axes, drawing.width, drawing.height)
+        _set_limits(axes, drawing.page)
     else:
         remedy = "Save it as PDF or SVG. For a photograph, use ax.imshow(plt.imread(NAME))."
         raise PressError("is not a PDF, an SVG file or a TikZ template", remedy, file=path)
@@ -146,5 +147,6 @@ def _zeroed(entry: bytes) -> bytes:
     return re.sub(rb"(?<=[<:])\w+", lambda found: b"0" * len(found[0]), entry)
 
 
-def _set_limits(axes: Axes, width: float, height: float) -> None:
-    axes.set(xscale="linear", yscale="linear", xlim=(0, width), ylim=(height, 0), aspect="equal")
+def _set_limits(axes: Axes, page: Bbox) -> None:
+    axes.set(xscale="linear", yscale="linear", aspect="equal")
+    axes.set(xlim=(page.x0, page.x1), ylim=(page.y1, page.y0))

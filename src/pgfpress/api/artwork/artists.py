@@ -16,7 +16,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, TransformedPath
 
 from pgfpress.api.artwork.drawing import Bitmap, Clip, Line, TextSpan, VectorDrawing, VectorShape
-from pgfpress.api.artwork.svg_style import magnification, then
+from pgfpress.api.artwork.svg_values import magnification, then
 from pgfpress.backend.geometry import rectangle
 from pgfpress.backend.picture import Sidecar
 from pgfpress.backend.renderer import Renderer
@@ -59,8 +59,9 @@ class Artwork(Artist):
         return Bbox.intersection(box, self.host.bbox.padded(0.005 * max(self.host.bbox.size)))
 
     def _bitmap(self, bitmap: Bitmap, renderer: RendererBase) -> None:
-        if view := self._view(bitmap.clip):
+        if min(bitmap.clip.box.size) > 0 and (view := self._view(bitmap.clip)):
             image = AxesImage(self.host, extent=(0, 1, 1, 0), origin="upper", alpha=bitmap.opacity)
+            image.set_interpolation("bilinear" if bitmap.is_smooth else "auto")
             image.set(data=bitmap.pixels, figure=self.host.figure, clip_box=view)
             image.set_transform(then(bitmap.matrix, self._to_page()))
             if bitmap.clip.outline is not None:
@@ -83,7 +84,7 @@ class SvgArtwork(Artwork):
                 self._bitmap(item, renderer)
 
     def _shape(self, shape: VectorShape, renderer: RendererBase) -> None:
-        if not (view := self._view(shape.clip)):
+        if not len(shape.path) or not (view := self._view(shape.clip)):
             return
         to_page, gc = self._to_page(), renderer.new_gc()
         gc.set_snap(False)
@@ -112,7 +113,7 @@ class SvgArtwork(Artwork):
         texts, offsets, width = [], [], 0.0
         for run in line.runs:
             space = _SPACE * run.look.size * scale
-            width += space * run.text.startswith(" ")
+            width += space * run.text.startswith(" ") + run.look.lead * scale
             texts.append(text := self._text(run, points))
             offsets.append(complex(width, run.look.rise * scale))
             width += _width(text, renderer) + space * run.text.endswith(" ")

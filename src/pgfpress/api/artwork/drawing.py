@@ -9,6 +9,11 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
 Rgba = tuple[float, float, float, float]
+MITRE_LIMIT = 10.0  # PDF's default, which the renderer keeps
+
+
+class Unsupported(Exception):
+    """Something cannot be drawn as the file says. The message is for the build's warning."""
 
 
 class Clip(NamedTuple):
@@ -25,6 +30,12 @@ class Pen(NamedTuple):
     join: Any = "miter"
     dashes: tuple[float, ...] = ()
     dash_offset: float = 0.0
+    mitre_limit: float = MITRE_LIMIT
+
+    def scaled(self, factor: float) -> Pen:
+        dashes = tuple(dash * factor for dash in self.dashes)
+        offset = self.dash_offset * factor
+        return self._replace(width=self.width * factor, dashes=dashes, dash_offset=offset)
 
 
 class VectorShape(NamedTuple):
@@ -39,6 +50,7 @@ class Bitmap(NamedTuple):
     matrix: Affine2D  # from the unit square, whose origin is the first pixel
     opacity: float
     clip: Clip
+    is_smooth: bool = True
 
 
 class TextLook(NamedTuple):
@@ -48,6 +60,7 @@ class TextLook(NamedTuple):
     is_italic: bool = False
     is_mono: bool = False
     rise: float = 0.0  # above the line's baseline
+    lead: float = 0.0  # the gap before the run
 
 
 class TextSpan(NamedTuple):
@@ -63,11 +76,13 @@ class Line(NamedTuple):
     anchor: float  # 0 at its start, 0.5 in its middle and 1 at its end
 
 
+Item = VectorShape | Bitmap | Line
+
+
 @dataclass
 class VectorDrawing:
-    width: float
-    height: float
-    items: list[VectorShape | Bitmap | Line] = field(default_factory=list)
+    page: Bbox
+    items: list[Item] = field(default_factory=list)
     omissions: dict[str, None] = field(default_factory=dict)  # what is not drawn as the file says
 
     def omit(self, what: str) -> None:

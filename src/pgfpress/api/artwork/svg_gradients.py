@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from xml.etree.ElementTree import Element
 
 import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork import svg_style
-from pgfpress.api.artwork.drawing import Rgba
-from pgfpress.api.artwork.svg_paths import turned
-from pgfpress.api.artwork.svg_style import ROOT_STYLE, Cascade, length, opacity, tag
+from pgfpress.api.artwork import svg_values
+from pgfpress.api.artwork.drawing import Rgba, Unsupported
+from pgfpress.api.artwork.svg_style import Cascade
+from pgfpress.api.artwork.svg_values import Size, length, opacity, tag
 
-_MOST_BANDS = 64
+_MOST_BANDS = 64  # in one period, apart from one more for each stop
 _BANDS_PER_CHANGE = 64  # for a channel that goes from 0 to 1
-_LONGEST_CHAIN = 16  # of gradients that take their settings from one another
+_MOST_PERIODS = 32
+_COMMON_SETTINGS = ("gradientUnits", "gradientTransform", "spreadMethod")  # of both kinds
 
 
 class Gradient:
@@ -25,88 +27,119 @@ class Gradient:
         self._is_radial = tag(element) == "radialGradient"
         self._settings: dict[str, str] = {}
         stops: list[Element] = []
-        source: Element | None = element
-        for _ in range(_LONGEST_CHAIN):
-            if source is not None:
-                self._settings = source.attrib | self._settings
-                stops = stops or [child for child in source if tag(child) == "stop"]
-                source = cascade.target(svg_style.href(source))
-        offsets = [min(max(length(stop.get("offset")), 0), 1) for stop in stops] or [0.0]
-        self._offsets = np.maximum.accumulate(offsets)
-        colours = [_stop_colour(stop, cascade, alpha) for stop in stops]
-        self._colours = np.array(colours or [(0, 0, 0, 0)])
-
-    @property
-    def repeats(self) -> bool:
-        return self._settings.get("spreadMethod", "pad") != "pad"
+        for template in cascade.templates(element):
+            for name, value in cascade.in_place(template).items():
+                if tag(template) == tag(element) or name in _COMMON_SETTINGS:
+                    self._settings.setdefault(name, value)
+            stops = stops or [child for child in template if tag(child) == "stop"]
+        self.has_stops = bool(stops)
+        offsets, colours = [], []
+        for style in map(cascade.in_place, stops):
+            offsets.append(min(max(length(style.get("offset")), 0), 1))
+            *rgb, own = svg_values.colour(style.get("stop-color", "black"), style) or (0, 0, 0, 0)
+            colours.append((*rgb, own * alpha * opacity(style, "stop-opacity")))
+        self._offsets, self._colours = np.maximum.accumulate(offsets), np.array(colours)
 
     @property
     def is_flat(self) -> bool:
         return not np.ptp(self._colours, axis=0).any()
 
+    @property
+    def _spread(self) -> str:
+        return self._settings.get("spreadMethod", "pad")
+
     def at(self, offset: float) -> Rgba:
+        if self._spread == "repeat":
+            offset %= 1
+        elif self._spread == "reflect":
+            offset = 1 - abs(offset % 2 - 1)
         red, green, blue, alpha = (np.interp(offset, self._offsets, x) for x in self._colours.T)
         return float(red), float(green), float(blue), float(alpha)
 
-    def bands(self, bounds: Bbox, viewport: tuple[float, float]) -> Iterator[tuple[Path, Rgba]]:
-        """Areas that cover `bounds` when they are painted in this order, with their colours."""
-        matrix = svg_style.transform(self._settings.get("gradientTransform"))
+    def bands(self, bounds: Bbox, reach: Bbox, viewport: Size) -> Iterator[tuple[Path, Rgba]]:
+        """Areas that cover `reach` when they are painted in this order, with their colours.
+
+        `bounds` is the box of the shape.
+        """
+        page = Bbox.from_bounds(0, 0, *viewport)
+        matrix = svg_values.own_transform(self._settings, page, "gradientTransform")
         if self._settings.get("gradientUnits") != "userSpaceOnUse":
-            matrix.scale(bounds.width, bounds.height).translate(bounds.x0, bounds.y0)
-            viewport = (1, 1)
-        if not svg_style.magnification(matrix):
+            matrix, viewport = svg_values.then(matrix, svg_values.onto(bounds)), (1, 1)
+        if not svg_values.magnification(matrix):
             return
-        corners = [complex(*corner) for corner in matrix.inverted().transform(bounds.corners())]
-        change = np.abs(np.diff(self._colours, axis=0)).max(axis=1).sum()
-        count = min(math.ceil(change * _BANDS_PER_CHANGE), _MOST_BANDS)
-        edges = np.linspace(self._offsets[0], self._offsets[-1], count + 1)
-        within = (self._discs if self._is_radial else self._strips)(edges, corners, viewport)
-        middles = [-1, *(edges[1:] + edges[:-1]) / 2, 2]
+        corners = [complex(*corner) for corner in matrix.inverted().transform(reach.corners())]
+        edges, within = (self._discs if self._is_radial else self._strips)(corners, viewport)
         # Opaque bands overlap, so that no seam shows between them.
         is_opaque = bool((self._colours[:, 3] == 1).all())
-        for index in reversed(range(len(within))):
-            area = turned(within[index], True)
-            if index and not is_opaque:
-                area = Path.make_compound_path(area, turned(within[index - 1], False))
-            yield matrix.transform_path(area), self.at(middles[index])
+        for index in reversed(range(1, len(edges))):
+            area = within[index]
+            if not is_opaque:
+                area = Path.make_compound_path(area, _backwards(within[index - 1]))
+            yield matrix.transform_path(area), self.at((edges[index - 1] + edges[index]) / 2)
 
-    def _point(self, x: str, y: str, viewport: tuple[float, float], default: complex) -> complex:
+    def _edges(self, first: float, last: float) -> np.ndarray:
+        """The offsets between the bands, from `first` to `last`."""
+        changes = np.abs(np.diff(self._colours, axis=0)).max(axis=1)
+        per_change = min(_BANDS_PER_CHANGE, _MOST_BANDS / changes.sum())
+        period = [0.0, 1.0]
+        for (start, end), change in zip(pairwise(self._offsets), changes, strict=True):
+            period += np.linspace(start, end, math.ceil(change * per_change) + 1).tolist()
+        edges = [first, last]
+        if self._spread == "pad":
+            edges += period
+        elif last - first > _MOST_PERIODS:
+            raise Unsupported(f"a gradient that repeats over {_MOST_PERIODS} times is left out")
+        else:
+            for number in range(math.floor(first), math.ceil(last)):
+                is_mirrored = self._spread == "reflect" and number % 2
+                edges += [number + (1 - edge if is_mirrored else edge) for edge in period]
+        return np.unique(np.clip(edges, first, last))
+
+    def _point(self, x: str, y: str, viewport: Size, default: complex) -> complex:
         return complex(
             length(self._settings.get(x), viewport[0], default=default.real),
             length(self._settings.get(y), viewport[1], default=default.imag),
         )
 
-    def _strips(
-        self, edges: np.ndarray, corners: list[complex], viewport: tuple[float, float]
-    ) -> list[Path]:
-        """For each edge, and for one beyond the last, the area in which the offset is lower."""
+    def _strips(self, corners: list[complex], viewport: Size) -> tuple[np.ndarray, list[Path]]:
+        """The edges, and for each the area in which the offset is lower."""
         start = self._point("x1", "y1", viewport, 0)
-        way = self._point("x2", "y2", viewport, viewport[0]) - start or 1e-6
+        way = self._point("x2", "y2", viewport, viewport[0]) - start
+        if not way:  # The last colour covers everything.
+            start, way = min(corner.real for corner in corners) - 1, 1
         local = np.divide(np.subtract(corners, start), way)
         low, high = local.imag.min(), local.imag.max()
-        first, last = local.real.min(), local.real.max()
+        edges = self._edges(local.real.min(), local.real.max())
         strips = []
-        for end in (*np.clip(edges, first, last), last):
-            ring = [(first, low), (end, low), (end, high), (first, high), (first, low)]
+        for end in edges:
+            ring = [(edges[0], low), (end, low), (end, high), (edges[0], high), (edges[0], low)]
             points = [start + way * complex(*point) for point in ring]
             strips.append(Path([(point.real, point.imag) for point in points], closed=True))
-        return strips
+        return edges, strips
 
-    def _discs(
-        self, edges: np.ndarray, corners: list[complex], viewport: tuple[float, float]
-    ) -> list[Path]:
+    def _discs(self, corners: list[complex], viewport: Size) -> tuple[np.ndarray, list[Path]]:
         """The same as `_strips`, for a radial gradient."""
         centre = self._point("cx", "cy", viewport, complex(*viewport) / 2)
         focus = self._point("fx", "fy", viewport, centre)
-        whole = math.hypot(*viewport) / math.sqrt(2)
-        radius = length(self._settings.get("r"), whole, default=whole / 2)
-        circles = [(focus + edge * (centre - focus), edge * radius) for edge in edges]
-        circles.append((centre, max(radius, *(abs(corner - centre) for corner in corners))))
-        moves = (Affine2D().scale(size).translate(at.real, at.imag) for at, size in circles)
-        return [move.transform_path(Path.unit_circle()) for move in moves]
+        whole = svg_values.diagonal(viewport)
+        inner = length(self._settings.get("fr"), whole)
+        growth = (length(self._settings.get("r"), whole, default=whole / 2) or 1e-6) - inner
+        drift = centre - focus
+        if abs(drift) > 1.01 * growth or growth <= 0:
+            raise Unsupported("a radial gradient whose focus is outside its circle is left out")
+        if abs(drift) > 0.99 * growth:  # On the circle, no disc would ever cover the corners.
+            drift *= 0.99 * growth / abs(drift)
+        last = max(abs(corner - focus) for corner in corners) / (growth - abs(drift))
+        edges = self._edges(-inner / growth, last)
+        discs = []
+        for edge in edges:
+            at = focus + edge * drift
+            move = Affine2D().scale(inner + edge * growth).translate(at.real, at.imag)
+            discs.append(move.transform_path(Path.unit_circle()))
+        return edges, discs
 
 
-def _stop_colour(stop: Element, cascade: Cascade, alpha: float) -> Rgba:
-    style = cascade.style(stop, ROOT_STYLE)
-    *rgb, own = svg_style.colour(style.get("stop-color", "black"), style) or (0, 0, 0, 0)
-    return rgb[0], rgb[1], rgb[2], own * alpha * opacity(style, "stop-opacity")
+def _backwards(ring: Path) -> Path:
+    """A closed outline of one kind of segment in the other direction, which makes it a hole."""
+    vertices = np.asarray(ring.vertices)
+    return Path(np.concatenate([vertices[-2::-1], vertices[-1:]]), ring.codes)

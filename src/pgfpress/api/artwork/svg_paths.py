@@ -1,135 +1,178 @@
-"""The outlines of SVG's shapes as matplotlib paths, and the places of their markers."""
+"""The outlines of SVG's shapes as matplotlib paths, and their corners."""
 
 from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Iterator
-from typing import Any
-from xml.etree.ElementTree import Element
+import re
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from fontTools.pens.recordingPen import RecordingPen
 from fontTools.svgLib.path import parse_path
+from fontTools.svgLib.path.arc import EllipticalArc
 from matplotlib.path import Path
-from matplotlib.transforms import Bbox
 
-from pgfpress.api.artwork.svg_style import Style, length, numbers, tag
+from pgfpress.api.artwork.svg_values import Size, Style, diagonal, length, numbers, rectangle_of
 
-SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
-_CODES = {"moveTo": Path.MOVETO, "lineTo": Path.LINETO}
-_CODES |= {"qCurveTo": Path.CURVE3, "curveTo": Path.CURVE4}
+_Point = tuple[float, float]
+_NOT_PATH_DATA = re.compile(r"[^MmZzLlHhVvCcSsQqTtAaEe\d\s,.+-]")
 
 
-def outline(element: Element, style: Style, viewport: tuple[float, float]) -> Path | None:
-    """None for a shape with no extent. It raises ValueError for data that cannot be read."""
-    pen = RecordingPen()
+class Corner(NamedTuple):
+    """A vertex, with the directions in which the path arrives and leaves. 0 is no direction."""
+
+    at: complex
+    arriving: complex
+    leaving: complex
+
+    @property
+    def degrees(self) -> float:
+        """The direction of a marker."""
+        way = self.arriving + self.leaving
+        return math.degrees(cmath.phase(way if abs(way) > 1e-9 else self.arriving * 1j))
+
+    @property
+    def mitre(self) -> float:
+        """The length of a mitred join, in line widths."""
+        if not self.arriving or not self.leaving:
+            return 1.0
+        return 2 / max(abs(self.arriving + self.leaving), 1e-9)
+
+
+class Outline:
+    """A pen for fontTools' parser. It keeps the path, and the segments that the file gave."""
+
+    def __init__(self) -> None:
+        self._vertices: list[_Point] = []
+        self._codes: list[Any] = []
+        self._ends: list[list[int]] = []  # for each subpath, the indices at which segments end
+
+    def moveTo(self, point: _Point) -> None:
+        self._ends.append([len(self._codes)])
+        self._vertices.append(point)
+        self._codes.append(Path.MOVETO)
+
+    def _add(self, code: Any, *points: _Point) -> None:
+        if self._codes[-1] == Path.CLOSEPOLY:
+            self.moveTo(self._vertices[-1])
+        self._vertices += points
+        self._codes += [code] * len(points)
+        self._ends[-1].append(len(self._codes) - 1)
+
+    def lineTo(self, point: _Point) -> None:
+        self._add(Path.LINETO, point)
+
+    def qCurveTo(self, *points: _Point) -> None:
+        self._add(Path.CURVE3, *points)
+
+    def curveTo(self, *points: _Point) -> None:
+        self._add(Path.CURVE4, *points)
+
+    def arcTo(
+        self, rx: float, ry: float, turn: float, large: bool, sweep: bool, end: _Point
+    ) -> None:
+        start, first = complex(*self._vertices[-1]), len(self._codes)
+        if not rx or not ry:
+            self.lineTo(end)
+        elif start != complex(*end):
+            EllipticalArc(start, rx, ry, turn, large, sweep, complex(*end)).draw(self)
+            # An arc is one segment, however many curves it takes.
+            ends = self._ends[-1]
+            ends[1:] = [index for index in ends[1:-1] if index < first] + ends[-1:]
+            self._vertices[-1] = end
+
+    def closePath(self) -> None:
+        if self._codes[-1] != Path.CLOSEPOLY:
+            self._vertices.append(self._vertices[self._ends[-1][0]])
+            self._codes.append(Path.CLOSEPOLY)
+
+    def endPath(self) -> None:
+        """An open subpath needs no mark at its end."""
+
+    def path(self) -> Path | None:
+        """None if there is nothing to draw."""
+        if len(self._vertices) < 2 or not np.isfinite(self._vertices).all():
+            return None
+        path = Path(self._vertices, self._codes)
+        path.should_simplify = False
+        return path
+
+    def corners(self) -> list[Corner]:
+        points = [complex(*vertex) for vertex in self._vertices]
+        corners: list[Corner] = []
+        for ends in self._ends:
+            first, last = ends[0], ends[-1]
+            arriving = [-_direction(points, range(end, first - 1, -1)) for end in ends]
+            leaving = [_direction(points, range(end, last + 1)) for end in ends]
+            if self._codes[last + 1 : last + 2] == [Path.CLOSEPOLY]:
+                arriving[0], leaving[-1] = arriving[-1], leaving[0]
+            corners += map(Corner, (points[end] for end in ends), arriving, leaving)
+        return corners
+
+
+def _direction(points: list[complex], indices: range) -> complex:
+    """The direction from the first of these points to the next that lies elsewhere."""
+    here = points[indices[0]]
+    for index in indices[1:8]:
+        step = points[index] - here
+        if abs(step) > 1e-9:
+            return step / abs(step)
+    return 0
+
+
+def outline(kind: str, style: Style, viewport: Size, report: Callable[[str], None]) -> Outline:
+    """Damaged data are drawn up to the damage, as in a browser."""
+    result, data = Outline(), _path_data(kind, style, viewport)
+    readable = _NOT_PATH_DATA.split(data, maxsplit=1)[0]
     try:
-        parse_path(_path_data(element, style, viewport), pen)
+        parse_path(readable, result)
     except (ValueError, IndexError, ArithmeticError, TypeError):
-        raise ValueError(f"a <{tag(element)}> whose data are damaged is left out") from None
-    vertices: list[Any] = []
-    codes: list[Any] = []
-    start = (0.0, 0.0)
-    for operator, points in pen.value:
-        if operator == "closePath":
-            vertices.append(start)
-            codes.append(Path.CLOSEPOLY)
-        elif operator in _CODES:
-            start = points[0] if operator == "moveTo" else start
-            vertices += points
-            codes += [_CODES[operator]] * len(points)
-    if len(vertices) < 2:
-        return None
-    path = Path(vertices, codes)
-    path.should_simplify = False
-    return path
+        readable = ""
+    if readable != data:
+        report(f"a <{kind}> whose data are damaged is cut short")
+    return result
 
 
-def _path_data(element: Element, style: Style, viewport: tuple[float, float]) -> str:
-    def lengths(*names: str) -> list[float]:
-        """The names alternate between horizontal and vertical."""
-        return [length(style.get(name), viewport[i % 2]) for i, name in enumerate(names)]
+def _path_data(kind: str, style: Style, viewport: Size) -> str:
+    def across(name: str) -> float:
+        return length(style.get(name), viewport[0])
 
-    match tag(element):
-        case "path":
-            return element.get("d", "")
-        case "line":
-            return "M{} {} L{} {}".format(*lengths("x1", "y1", "x2", "y2"))
-        case "polyline" | "polygon" as kind:
-            points = numbers(element.get("points", ""))
-            pairs = " ".join(map(str, points[: len(points) // 2 * 2]))
-            return pairs and f"M{pairs}{'z' if kind == 'polygon' else ''}"
-        case "rect":
-            x, y, width, height, rx, ry = lengths("x", "y", "width", "height", "rx", "ry")
-            rx, ry = min(rx or ry, width / 2), min(ry or rx, height / 2)
-        case kind:
-            radii = ("r", "r") if kind == "circle" else ("rx", "ry")
-            x, y, rx, ry = lengths("cx", "cy", *radii)
-            x, y, width, height = x - rx, y - ry, 2 * rx, 2 * ry
+    def down(name: str) -> float:
+        return length(style.get(name), viewport[1])
+
+    if kind == "path":  # CSS writes path("...").
+        return re.sub(r"""^none$|^path\(\s*["']|["']\s*\)$""", "", style.get("d", ""))
+    if kind == "line":
+        return f"M{across('x1')} {down('y1')} L{across('x2')} {down('y2')}"
+    if kind in ("polyline", "polygon"):
+        points = numbers(style.get("points", ""))
+        pairs = " ".join(map(str, points[: len(points) // 2 * 2]))
+        return f"M{pairs}{'z' if kind == 'polygon' else ''}" if len(points) > 3 else ""
+    rx, ry = across("rx"), down("ry")
+    rx = ry if style.get("rx", "auto") == "auto" else rx
+    ry = rx if style.get("ry", "auto") == "auto" else ry
+    if kind == "rect":
+        return _rectangle(*rectangle_of(style, viewport, (0, 0)), rx, ry)
+    if kind == "circle":
+        rx = ry = length(style.get("r"), diagonal(viewport))
+    if min(rx, ry) <= 0:
+        return ""
+    x, y = across("cx"), down("cy")
+    quarters = ((x, y + ry), (x - rx, y), (x, y - ry), (x + rx, y))
+    return f"M{x + rx} {y}" + "".join(f"A{rx} {ry} 0 0 1 {a} {b}" for a, b in quarters) + "z"
+
+
+def _rectangle(x: float, y: float, width: float, height: float, rx: float, ry: float) -> str:
     if min(width, height) <= 0:
         return ""
+    right, bottom = x + width, y + height
     if min(rx, ry) <= 0:
-        return f"M{x} {y} h{width} v{height} h{-width}z"
-    arc, across, down = f"a{rx} {ry} 0 0 1", width - 2 * rx, height - 2 * ry
+        return f"M{x} {y} H{right} V{bottom} H{x}z"
+    rx, ry = min(rx, width / 2), min(ry, height / 2)
+    arc = f"A{rx} {ry} 0 0 1"
     return (
-        f"M{x + rx} {y} h{across} {arc} {rx} {ry} v{down} {arc} {-rx} {ry} "
-        f"h{-across} {arc} {-rx} {-ry} v{-down} {arc} {rx} {-ry}z"
+        f"M{x + rx} {y} H{right - rx} {arc} {right} {y + ry} V{bottom - ry} "
+        f"{arc} {right - rx} {bottom} H{x + rx} {arc} {x} {bottom - ry} V{y + ry} "
+        f"{arc} {x + rx} {y}z"
     )
-
-
-def hull_box(path: Path) -> Bbox:
-    """A box around a path's control points, which is far quicker to find than its exact bounds."""
-    return Bbox([np.min(path.vertices, axis=0), np.max(path.vertices, axis=0)])
-
-
-def is_rectangle(path: Path) -> bool:
-    """Whether it is one rectangle whose sides are level and upright."""
-    points = np.asarray(path.vertices)
-    steps = np.abs(np.diff(points, axis=0, append=points[:1]))
-    corners = {tuple(point) for point in points.round(4)}
-    return len(points) <= 6 and len(corners) == 4 and bool((steps.min(axis=1) < 1e-4).all())
-
-
-def with_holes(path: Path) -> Path:
-    """Turn nested outlines in alternate directions, so that matplotlib fills them even-odd."""
-    vertices, codes = np.asarray(path.vertices), np.asarray(path.codes)
-    starts = np.flatnonzero(codes == Path.MOVETO)
-    if len(starts) < 2:
-        return path
-    pieces = zip(np.split(vertices, starts[1:]), np.split(codes, starts[1:]), strict=True)
-    parts = [Path(*piece) for piece in pieces]
-    depths = np.zeros(len(parts), int)
-    for index, part in enumerate(parts):
-        inside = part.contains_points(vertices[starts])
-        inside[index] = False
-        depths += inside
-    return Path.make_compound_path(*map(turned, parts, depths % 2 == 0))
-
-
-def turned(part: Path, clockwise: bool) -> Path:
-    """One outline, running in the given direction."""
-    vertices, codes = np.asarray(part.vertices), np.asarray(part.codes)
-    x, y = vertices.T
-    if (x @ np.roll(y, -1) > y @ np.roll(x, -1)) == clockwise:
-        return part
-    end = len(codes) - int(codes[-1] == Path.CLOSEPOLY)
-    backwards = np.concatenate([vertices[:end][::-1], vertices[end:]])
-    return Path(backwards, np.concatenate([codes[:1], codes[1:end][::-1], codes[end:]]))
-
-
-def marker_places(path: Path) -> Iterator[tuple[str, complex, float]]:
-    """For each vertex, "start", "mid" or "end", its place, and the path's direction in degrees."""
-    points = [complex(*vertex) for vertex in np.asarray(path.vertices)]
-    codes = np.asarray(path.codes)
-    stops, index = [], -1
-    while index + 1 < len(codes):
-        index += {Path.CURVE3: 2, Path.CURVE4: 3}.get(codes[index + 1], 1)
-        stops.append(index)
-    for index in stops:
-        here = points[index]
-        before = (here - p for p in reversed(points[max(index - 3, 0) : index]) if p != here)
-        after = (p - here for p in points[index + 1 : index + 4] if p != here)
-        ways = (way / abs(way) for way in (next(before, 0), next(after, 0)) if way)
-        place = "start" if index == 0 else "end" if index == stops[-1] else "mid"
-        yield place, here, math.degrees(cmath.phase(sum(ways)))

@@ -8,7 +8,7 @@ import pathlib
 import re
 from base64 import b64decode
 from dataclasses import replace
-from itertools import product
+from functools import cache
 from urllib.parse import unquote, unquote_to_bytes
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -16,35 +16,22 @@ from xml.etree.ElementTree import Element
 import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
-from PIL import Image
+from PIL import Image, ImageOps
 
-from pgfpress.api.artwork import svg_paths, svg_style, svg_text
-from pgfpress.api.artwork.drawing import Bitmap, Clip, Rgba, VectorDrawing, VectorShape
-from pgfpress.api.artwork.svg_context import Resolver, SvgContext, box_outline, rectangle_of
-from pgfpress.api.artwork.svg_gradients import Gradient
-from pgfpress.api.artwork.svg_style import ROOT_STYLE, Cascade, Style, length, numbers, tag, then
+from pgfpress.api.artwork import areas, group_effects, svg_paths, svg_support, svg_values
+from pgfpress.api.artwork.drawing import Bitmap, Clip, Unsupported, VectorDrawing, VectorShape
+from pgfpress.api.artwork.svg_context import ClipPaths, SvgContext
+from pgfpress.api.artwork.svg_labels import draw_labels
+from pgfpress.api.artwork.svg_shapes import ShapePainter
+from pgfpress.api.artwork.svg_style import ROOT_STYLE, Cascade
+from pgfpress.api.artwork.svg_values import Size, Style, href, length, rectangle_of, tag, then
 from pgfpress.errors import PressError
 
 MOST_ELEMENTS = 100_000  # counting each copy that a <use> or a marker makes
 _DEEPEST = 100
-_MOST_TILES = 2000
 _BLEED = 0.003  # of the size, so that a line along the edge keeps its full width
 _NAMESPACES = ("{http://www.w3.org/2000/svg", "")
-_NOT_DRAWN_IN_PLACE = re.compile(
-    r"defs|symbol|marker|clipPath|mask|pattern|filter|\w+Gradient|style|title|desc|metadata"
-    r"|script|font.*|color-profile|view|set|animate.*"
-)
-_EFFECTS = {
-    "filter": "filters, such as blurs and shadows, are not applied",
-    "mask": "masks are not applied",
-    "mix-blend-mode": "blend modes are not applied",
-}
-_TEXT_EFFECTS = {
-    "text-decoration": ("line", "text is not underlined or struck through"),
-    "writing-mode": ("^tb|vertical", "vertical text is set horizontally"),
-    "font-family": ("(?i)^.?(symbol|wingdings)", "text in a symbol font is set as plain letters"),
-}
-_OUTLINED = "text that was saved as outlines keeps its own font"
+_GLYPH = re.compile(r"#(glyph|DejaVu|STIX|Cm[a-z]+10|.*MT-)")
 
 
 def read_svg(data: bytes, path: pathlib.Path) -> VectorDrawing:
@@ -54,11 +41,14 @@ def read_svg(data: bytes, path: pathlib.Path) -> VectorDrawing:
     if not 0 < min(width, height) <= max(width, height) < math.inf:
         remedy = "Give its <svg> element a viewBox, or a width and a height."
         raise PressError("has no size", remedy, file=path)
-    drawing = VectorDrawing(width, height)
-    page = Clip(Bbox.from_bounds(0, 0, width, height).padded(_BLEED * max(width, height)))
-    context = SvgContext(ROOT_STYLE, Affine2D().translate(-left, -top), page, (width, height))
+    page, stretch = _page(root, width, height)
+    drawing = VectorDrawing(page)
+    if re.search(rb"<\?xml-stylesheet|<(\w+:)?link\b[^>]*stylesheet", data):
+        drawing.omit("a style sheet in another file is not applied")
+    matrix = Affine2D().translate(-left, -top).scale(1, stretch)
+    clip = Clip(page.padded(_BLEED * max(page.size)))
     try:
-        _Reader(root, path, drawing).element(root, context)
+        _Reader(root, path, drawing).document(SvgContext(ROOT_STYLE, matrix, clip, (width, height)))
     except RecursionError:
         raise PressError("is nested too deeply", "Ungroup its objects.", file=path) from None
     return drawing
@@ -76,224 +66,179 @@ def _parsed(data: bytes, path: pathlib.Path) -> Element:
     return root
 
 
+def _size(root: Element) -> Size:
+    """A width or height that is missing, or is a percentage, is 0."""
+    return length(root.get("width"), 0), length(root.get("height"), 0)
+
+
 def _view(root: Element) -> list[float]:
-    view = numbers(root.get("viewBox", ""))
-    return (
-        view if len(view) == 4 else [0, 0, *(length(root.get(x), 0) for x in ("width", "height"))]
-    )
+    return svg_values.view_box(root.attrib) or [0, 0, *_size(root)]
+
+
+def _page(root: Element, width: float, height: float) -> tuple[Bbox, float]:
+    """What the file shows of a viewBox of this size, and the factor by which it stretches y."""
+    wide, tall = _size(root)
+    is_sized = 0 < min(wide, tall) <= max(wide, tall) < math.inf
+    if not is_sized or math.isclose(wide / tall, width / height, rel_tol=_BLEED):
+        return Bbox.from_bounds(0, 0, width, height), 1.0
+    aspect = root.get("preserveAspectRatio", "")
+    fit = svg_values.fitted([0, 0, width, height], wide, tall, aspect)
+    across, _, _, down, x, y = fit.to_values()
+    return Bbox.from_bounds(*np.divide((-x, -y, wide, tall), across)), down / across
 
 
 class _Reader:
     def __init__(self, root: Element, path: pathlib.Path, drawing: VectorDrawing) -> None:
         self._root, self._path, self._drawing = root, path, drawing
-        self._cascade = Cascade(root)
-        self._resolve = Resolver(self._cascade, drawing)
-        self._count = 0
+        self._cascade = Cascade(root, drawing.omit)
+        self._clips = ClipPaths(self._cascade, drawing.omit)
+        self._painter = ShapePainter(self._cascade, drawing, self._children)
+        self._measured: list[Path] | None = None  # While a box is found, this collects outlines.
+        self.count = 0
 
-    def element(self, element: Element, outer: SvgContext) -> None:
-        self._count += 1
-        if self._count > MOST_ELEMENTS or outer.depth > _DEEPEST:
+    def document(self, context: SvgContext) -> None:
+        if any(tag(element) in svg_support.ANIMATIONS for element in self._root.iter()):
+            self._drawing.omit("animations are not applied")
+        style = self._cascade.in_place(self._root)
+        if ground := svg_values.colour(style.get("background-color", ""), style):
+            area = areas.box_outline(context.clip.box)
+            self._drawing.items.append(VectorShape(area, ground, None, context.clip))
+        self._element(self._root, context)
+
+    def _element(self, element: Element, outer: SvgContext, use: Style | None = None) -> None:
+        """Draw an element. `use` is the style of the <use> that asks for it."""
+        self.count += 1
+        if self.count > MOST_ELEMENTS or outer.depth > _DEEPEST:
             cause = f"has more than the limit of {MOST_ELEMENTS:,} elements, or refers to itself"
             raise PressError(cause, "Save it as PDF, and place that.", file=self._path)
+        kind = tag(element)
         is_svg = element.tag.rpartition("}")[0] in _NAMESPACES  # Editors add elements of their own.
-        if is_svg and not _NOT_DRAWN_IN_PLACE.fullmatch(tag(element)):
+        if not is_svg or not _passes_conditions(element) or kind in svg_support.ANIMATIONS:
+            return
+        if kind in svg_support.DRAWN or (kind == "symbol" and use):
+            style = self._cascade.style(element, outer.style)
+            if use and kind in ("svg", "symbol"):
+                style = {**style, **{x: use[x] for x in ("width", "height") if x in use}}
             try:
-                if context := self._entered(element, outer):
-                    self._draw(element, context)
-            except ValueError as error:
+                self._with_effects(element, replace(outer, style=style, depth=outer.depth + 1))
+            except Unsupported as error:
                 self._drawing.omit(str(error))
+        elif not svg_support.NOT_DRAWN_IN_PLACE.fullmatch(kind):
+            self._drawing.omit(f"<{kind}> is left out")
 
-    def _entered(self, element: Element, outer: SvgContext) -> SvgContext | None:
-        style = self._cascade.style(element, outer.style)
-        opacity = outer.opacity * svg_style.opacity(style)
-        if style.get("display") == "none" or not opacity:
-            return None
-        for name, words in _EFFECTS.items():
-            if style.get(name, "none") not in ("none", "normal"):
-                self._drawing.omit(words)
-        matrix = then(svg_style.transform(style.get("transform")), outer.matrix)
-        context = replace(outer, style=style, matrix=matrix, opacity=opacity, depth=outer.depth + 1)
-        if (clip := self._cascade.target(style.get("clip-path", ""))) is not None:
-            return self._resolve.clipped_by(clip, context)
-        return context
+    def _with_effects(self, element: Element, plain: SvgContext) -> None:
+        """Draw an element with its transform, its clip, its shadow and its opacity."""
+        style, items = plain.style, self._drawing.items
+        opacity = svg_values.opacity(style)
+        if style.get("display") == "none":
+            return
+        bounds = cache(lambda: self._bounds(element, plain))
+        context = plain if tag(element) == "symbol" else plain.transformed(bounds)
+        if tag(element) == "use":
+            x, y, _, _ = rectangle_of(style, context.viewport, (0, 0))
+            context = context.moved(Affine2D().translate(x, y))
+        if self._measured is not None:
+            self._draw(element, context)
+            return
+        if not opacity or not svg_values.magnification(context.matrix):
+            return
+        context = self._clips.applied(context, bounds)
+        if min(context.clip.box.size) <= 0:
+            return
+        start = len(items)
+        self._draw(element, context)
+        x, y, shade = svg_values.sharp_shadow(style.get("filter", ""), style) or (0, 0, None)
+        if shade:
+            origin, offset = context.matrix.transform([(0, 0), (x, y)])
+            shift = Affine2D().translate(*offset - origin)
+            items[start:start] = group_effects.shadow(
+                items[start:], shift, shade, self._drawing.omit
+            )
+        if opacity < 1:
+            items[start:] = group_effects.faded(items[start:], opacity, self._drawing.omit)
+
+    def _bounds(self, element: Element, context: SvgContext) -> Bbox:
+        """The box of an element's geometry, in its own units."""
+        outlines: list[Path] = []
+        before, self._measured = self._measured, outlines
+        try:
+            self._draw(element, replace(context, matrix=Affine2D()))
+        finally:
+            self._measured = before
+        return Bbox.union([x.get_extents() for x in outlines] or [Bbox.from_bounds(0, 0, 0, 0)])
 
     def _draw(self, element: Element, context: SvgContext) -> None:
         kind, style = tag(element), context.style
         if kind in ("g", "a") or element is self._root:
             self._children(element, context)
-        elif kind == "svg":
-            self._children(element, self._resolve.inside(element, style, context))
+        elif kind in ("svg", "symbol"):
+            frame = rectangle_of(style, context.viewport, context.viewport)
+            self._children(element, context.framed(style, frame))
         elif kind == "switch":
-            for chosen in [child for child in element if _is_supported(child)][:1]:
-                self.element(chosen, context)
+            for child in element:
+                if tag(child) in svg_support.DRAWN and _passes_conditions(child):
+                    self._element(child, context)
+                    break
         elif kind == "use":
             self._use(element, context)
-        elif style.get("visibility") in ("hidden", "collapse"):
-            return
-        elif kind in svg_paths.SHAPES:
-            self._shape(element, context)
-        elif kind in ("text", "foreignObject", "flowRoot"):
-            self._text(element, context)
+        elif kind in svg_support.SHAPES:
+            self._shape(kind, context)
         elif kind == "image":
             self._image(element, context)
+        elif self._measured is not None:
+            self._drawing.omit("a clip or an origin that goes by the size of text ignores the text")
         else:
-            self._drawing.omit(f"<{kind}> is left out")
+            draw_labels(element, context, self._cascade, self._painter, self._drawing)
 
     def _children(self, element: Element, context: SvgContext) -> None:
         for child in element:
-            self.element(child, context)
+            self._element(child, context)
 
     def _use(self, element: Element, context: SvgContext) -> None:
-        reference = svg_style.href(element)
+        reference = href(element)
         target = self._cascade.target(reference)
         if target is None:
-            raise ValueError(
-                f"the copy of {reference[:40]!r} is left out, as that is not in the file"
-            )
-        if re.match(r"#(glyph|DejaVu|STIX|Cm[a-z]+10|.*MT-)", reference):
-            self._drawing.omit(_OUTLINED)
-        if tag(target) == "symbol":
-            inside = self._resolve.inside(target, {**target.attrib, **context.style}, context)
-            self._children(
-                target, replace(inside, style=self._cascade.style(target, context.style))
-            )
-        else:
-            x, y, _, _ = rectangle_of(context.style, context.viewport, (0, 0))
-            matrix = then(Affine2D().translate(x, y), context.matrix)
-            self.element(target, replace(context, matrix=matrix))
+            name = repr(reference[:40])
+            raise Unsupported(f"the copy of {name} is left out, as that is not in the file")
+        if _GLYPH.match(reference):
+            self._drawing.omit("text that was saved as outlines keeps its own font")
+        self._element(target, replace(context, host=context), use=context.style)
 
-    def _shape(self, element: Element, context: SvgContext) -> None:
-        style, items = context.style, self._drawing.items
-        path = svg_paths.outline(element, style, context.viewport)
-        if path is None:
-            return
-        fill = self._resolve.paint(style, "fill", context) if tag(element) != "line" else None
-        has_holes = fill is not None and style.get("fill-rule") == "evenodd"
-        area = svg_paths.with_holes(path) if has_holes else path
-        placed, pen = context.matrix.transform_path(area), self._resolve.pen(context)
-        if pen and style.get("paint-order", "").startswith(("stroke", "markers stroke")):
-            items.append(VectorShape(placed, None, pen, context.clip))
-            pen = None
-        if isinstance(fill, Gradient):
-            if fill.repeats:
-                self._drawing.omit("a repeating gradient is drawn once")
-            clip = self._resolve.clipped(area, context).clip
-            for band, colour in fill.bands(area.get_extents(), context.viewport):
-                items.append(VectorShape(context.matrix.transform_path(band), colour, None, clip))
-            fill = None
-        elif isinstance(fill, Element):
-            self._pattern(fill, area, context)
-            fill = None
-        if fill or pen:
-            items.append(VectorShape(placed, fill, pen, context.clip))
-        if any(style.get(f"marker-{x}", "none") != "none" for x in ("start", "mid", "end")):
-            for place, at, angle in svg_paths.marker_places(path):
-                self._marker(place, at, angle, context)
-
-    def _pattern(self, pattern: Element, area: Path, context: SvgContext) -> None:
-        """Fill an area by drawing each tile that it touches."""
-        settings, bounds = dict(pattern.attrib), area.get_extents()
-        if not len(pattern) and (base := self._cascade.target(svg_style.href(pattern))) is not None:
-            pattern, settings = base, base.attrib | settings
-        x, y, width, height = rectangle_of(settings, (1, 1), (0, 0))
-        if settings.get("patternUnits") != "userSpaceOnUse":
-            x, y = bounds.x0 + x * bounds.width, bounds.y0 + y * bounds.height
-            width, height = width * bounds.width, height * bounds.height
-        matrix = svg_style.transform(settings.get("patternTransform"))
-        if min(width, height, svg_style.magnification(matrix)) <= 0:
-            return
-        cells = (matrix.inverted().transform(bounds.corners()) - (x, y)) / (width, height)
-        columns, rows = (range(math.floor(min(side)), math.ceil(max(side))) for side in cells.T)
-        if len(columns) * len(rows) > _MOST_TILES:
-            self._drawing.omit(f"a pattern of more than {_MOST_TILES} tiles is left out")
-            return
-        content = svg_style.fitted(numbers(settings.get("viewBox", "")), width, height)
-        if settings.get("patternContentUnits") == "objectBoundingBox":
-            content.scale(*bounds.size)
-        context = replace(
-            self._resolve.clipped(area, context),
-            style=self._cascade.style(pattern, ROOT_STYLE),
-            opacity=context.opacity * svg_style.opacity(context.style, "fill-opacity"),
-        )
-        frame = box_outline(Bbox.from_bounds(0, 0, width, height))
-        for column, row in product(columns, rows):
-            move = Affine2D().translate(x + column * width, y + row * height)
-            tile = replace(context, matrix=then(then(move, matrix), context.matrix))
-            if svg_paths.is_rectangle(tile.matrix.transform_path(frame)):
-                tile = self._resolve.clipped(frame, tile)
-            self._children(pattern, replace(tile, matrix=then(content, tile.matrix)))
-
-    def _marker(self, place: str, at: complex, angle: float, context: SvgContext) -> None:
-        marker = self._cascade.target(context.style.get(f"marker-{place}", ""))
-        if marker is None:
-            return
-        size = (length(marker.get(name), default=3) for name in ("markerWidth", "markerHeight"))
-        matrix = svg_style.fitted(numbers(marker.get("viewBox", "")), next(size), next(size))
-        matrix.translate(*-matrix.transform([length(marker.get(x)) for x in ("refX", "refY")]))
-        if marker.get("markerUnits") != "userSpaceOnUse":
-            matrix.scale(length(context.style.get("stroke-width"), default=1))
-        orient = marker.get("orient", "0")
-        angle += 180 * (orient == "auto-start-reverse" and place == "start")
-        matrix.rotate_deg(angle if orient.startswith("auto") else length(orient))
-        matrix = then(matrix.translate(at.real, at.imag), context.matrix)
-        style = self._cascade.style(marker, self._cascade.style(self._root, ROOT_STYLE))
-        self._children(marker, replace(context, style=style, matrix=matrix, marked=context.style))
-
-    def _text(self, element: Element, context: SvgContext) -> None:
-        def paint(style: Style, name: str) -> Rgba | None:
-            for key, (pattern, words) in _TEXT_EFFECTS.items():
-                if re.search(pattern, style.get(key, "")):
-                    self._drawing.omit(words)
-            return self._resolve.flat_paint(style, name, context)
-
-        kinds = {tag(child) for child in element.iter()}
-        if "textPath" in kinds:
-            words = " ".join("".join(element.itertext()).split())[:40]
-            raise ValueError(f"the text {words!r}, which follows a path, is left out")
-        if kinds & {"img", "svg", "math", "table", "canvas"}:
-            self._drawing.omit("of the HTML inside a label, only the text is drawn")
-        if tag(element) == "text":
-            lines = list(svg_text.text_lines(element, context.style, self._cascade, paint))
-        else:
-            lines, ground = svg_text.block_lines(element, context.style, self._cascade, paint)
-            if ground:
-                area = context.matrix.transform_path(box_outline(ground[0]))
-                self._drawing.items.append(VectorShape(area, ground[1], None, context.clip))
-        for line in (line._replace(matrix=then(line.matrix, context.matrix)) for line in lines):
-            # Text is not clipped, since it may be wider in the manuscript's font.
-            margin = 2 * line.runs[0].look.size * svg_style.magnification(line.matrix)
-            if context.clip.box.padded(margin).contains(*line.matrix.transform((0, 0))):
-                self._drawing.items.append(line._replace(runs=svg_text.as_labels(line.runs)))
+    def _shape(self, kind: str, context: SvgContext) -> None:
+        outline = svg_paths.outline(kind, context.style, context.viewport, self._drawing.omit)
+        path = outline.path()
+        if path is not None and self._measured is not None:
+            self._measured.append(context.matrix.transform_path(path))
+        elif path is not None and context.is_visible:
+            self._painter.draw(outline, path, context)
 
     def _image(self, element: Element, context: SvgContext) -> None:
-        data = self._linked(svg_style.href(element))
-        aspect = element.get("preserveAspectRatio", "")
-        if b"<svg" in data[:2000] and data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"<":
-            root = _parsed(data, self._path)
-            root.attrib |= {
-                "viewBox": " ".join(map(str, _view(root))),
-                "preserveAspectRatio": aspect,
-            }
-            inside = replace(self._resolve.inside(root, context.style, context), style=ROOT_STYLE)
-            reader = _Reader(root, self._path, self._drawing)
-            reader._count = self._count
-            reader.element(root, inside)
-            self._count = reader._count
+        if not context.is_visible:
             return
-        try:
-            image = Image.open(io.BytesIO(data)).convert("RGBA")
-        except (OSError, Image.DecompressionBombError):
-            raise ValueError("an image that cannot be read is left out") from None
-        x, y, width, height = rectangle_of(context.style, context.viewport, image.size)
-        fit = svg_style.fitted([0, 0, *image.size], width, height, aspect).translate(x, y)
-        matrix = then(then(Affine2D().scale(*image.size), fit), context.matrix)
-        if "slice" in aspect:
-            context = self._resolve.clipped(
-                box_outline(Bbox.from_bounds(x, y, width, height)), context
-            )
-        if svg_style.magnification(matrix):
-            bitmap = Bitmap(np.asarray(image), matrix, context.opacity, context.clip)
-            self._drawing.items.append(bitmap)
+        data, style = self._linked(href(element)), context.style
+        is_svg = b"<svg" in data[:2000] and data.lstrip(b"\xef\xbb\xbf \t\r\n")[:1] == b"<"
+        root = _parsed(data, self._path) if is_svg else None
+        pixels = np.empty((0, 0)) if is_svg else _pixels(data)
+        view = [0.0, 0.0, *pixels.shape[1::-1]] if root is None else _view(root)
+        natural = _size(root) if root is not None and min(_size(root)) > 0 else (view[2], view[3])
+        frame = _image_frame(style, context.viewport, natural)
+        if self._measured is not None:
+            area = areas.box_outline(Bbox.from_bounds(*frame))
+            self._measured.append(context.matrix.transform_path(area))
+            return
+        if min(frame[2:]) <= 0:
+            return
+        fit = {**style, "viewBox": " ".join(map(str, view)), "overflow": "hidden"}
+        inside = context.framed(fit, frame)
+        if root is not None:
+            reader = _Reader(root, self._path, self._drawing)
+            reader.count = self.count
+            reader.document(replace(inside, style=ROOT_STYLE, host=None))
+            self.count = reader.count
+        else:
+            matrix = then(Affine2D().scale(*view[2:]), inside.matrix)
+            is_smooth = not re.search("Speed|pixelated|crisp", style.get("image-rendering", ""))
+            self._drawing.items.append(Bitmap(pixels, matrix, 1.0, inside.clip, is_smooth))
 
     def _linked(self, address: str) -> bytes:
         """The content of a data: address or of a local file. Nothing is downloaded."""
@@ -304,10 +249,32 @@ class _Reader:
                 return b64decode(content + b"==") if head.endswith("base64") else content
             return (self._path.parent / unquote(address.removeprefix("file://"))).read_bytes()
         except (OSError, ValueError):
-            raise ValueError(f"the image {address[:60]!r} is not here, and is left out") from None
+            raise Unsupported(f"the image {address[:60]!r} is not here, and is left out") from None
 
 
-def _is_supported(element: Element) -> bool:
-    """Whether a <switch> may choose this child."""
-    languages = element.get("systemLanguage", "en")
-    return not element.get("requiredExtensions") and bool(re.search(r"\ben\b", languages))
+def _pixels(data: bytes) -> np.ndarray:
+    try:
+        image = ImageOps.exif_transpose(Image.open(io.BytesIO(data)))
+        if image.mode.startswith("I"):  # Pillow would clip 16 bits of grey, and not scale them.
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        return np.asarray(image.convert("RGBA"))
+    except (OSError, ValueError, Image.DecompressionBombError):
+        raise Unsupported("an image that cannot be read is left out") from None
+
+
+def _image_frame(style: Style, viewport: Size, natural: Size) -> tuple[float, float, float, float]:
+    """A side that is not given follows from the other, by the image's own aspect."""
+    x, y, width, height = rectangle_of(style, viewport, (-1, -1))
+    if min(width, height) >= 0:
+        return x, y, width, height
+    if min(natural) <= 0:
+        raise Unsupported("an image that has no size is left out")
+    scale = width / natural[0] if width >= 0 else height / natural[1] if height >= 0 else 1
+    return x, y, natural[0] * scale, natural[1] * scale
+
+
+def _passes_conditions(element: Element) -> bool:
+    """Whether an element is meant for a reader in English, with no extension but HTML."""
+    extensions = element.get("requiredExtensions", "")
+    is_english = bool(re.search(r"\ben\b", element.get("systemLanguage", "en")))
+    return is_english and extensions in ("", "http://www.w3.org/1999/xhtml")

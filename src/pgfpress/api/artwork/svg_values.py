@@ -1,0 +1,182 @@
+"""The lengths, colours and transforms that an SVG file is written in."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element
+
+from matplotlib.transforms import Affine2D, Bbox
+
+from pgfpress.api.artwork.css_colours import parsed_colour
+from pgfpress.api.artwork.drawing import Rgba, Unsupported
+
+Style = Mapping[str, str]
+Size = tuple[float, float]
+NUMBER = r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?"
+_UNITS = {"pt": 96 / 72, "pc": 16, "mm": 96 / 25.4, "cm": 96 / 2.54, "q": 96 / 101.6, "in": 96}
+_DEGREES = {"rad": 180 / math.pi, "grad": 0.9, "turn": 360}
+_QUANTITY = re.compile(rf"({NUMBER})([a-zA-Z%]*)")
+_SHADOW = re.compile(
+    rf"drop-shadow\((?P<before>[a-z#].*\s)?\s*(?P<x>{NUMBER})(px)?\s+(?P<y>{NUMBER})(px)?"
+    r"(\s+0(px)?)?(?P<after>\s+[a-z#].*)?\s*\)"
+)
+_SIDES = {"left": "0%", "top": "0%", "center": "50%", "right": "100%", "bottom": "100%"}
+
+
+def tag(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def href(element: Element) -> str:
+    return (element.get("href") or element.get("{http://www.w3.org/1999/xlink}href") or "").strip()
+
+
+def numbers(text: str) -> list[float]:
+    return [float(number) for number in re.findall(NUMBER, text)]
+
+
+def length(text: str | None, whole: float = 1.0, em: float = 16.0, default: float = 0.0) -> float:
+    """The first length in `text`, in the file's units. A percentage is a share of `whole`."""
+    found = _QUANTITY.match((text or "").lstrip())
+    if not found:
+        return default
+    units = {**_UNITS, "%": whole / 100, "em": em, "ex": em / 2}
+    return float(found[1]) * units.get(found[2].lower(), 1)
+
+
+def lengths(text: str, whole: float = 1.0) -> list[float]:
+    return [length(found[0], whole) for found in _QUANTITY.finditer(text)]
+
+
+def degrees(text: str) -> float:
+    found = _QUANTITY.match(text)
+    return float(found[1]) * _DEGREES.get(found[2], 1) if found else 0.0
+
+
+def diagonal(viewport: Size) -> float:
+    """What 100% means for a length that is neither horizontal nor vertical."""
+    return math.hypot(*viewport) / math.sqrt(2)
+
+
+def rectangle_of(style: Style, viewport: Size, size: Size) -> tuple[float, float, float, float]:
+    """An element's x, y, width and height. `size` is the default for the last two."""
+    return (
+        length(style.get("x"), viewport[0]),
+        length(style.get("y"), viewport[1]),
+        length(style.get("width"), viewport[0], default=size[0]),
+        length(style.get("height"), viewport[1], default=size[1]),
+    )
+
+
+def opacity(style: Style, name: str = "opacity") -> float:
+    return min(max(length(style.get(name), default=1.0), 0.0), 1.0)
+
+
+def colour(text: str, style: Style, alpha: float = 1.0) -> Rgba | None:
+    """None for no paint."""
+    if text.lower() == "currentcolor":
+        text = style["color"]
+    if text.lower() in ("", "none"):
+        return None
+    found = parsed_colour(text)
+    if found is None:
+        raise Unsupported(f"the colour {text[:40]!r} is not understood")
+    red, green, blue, own = found
+    return (red, green, blue, own * alpha) if own * alpha else None
+
+
+def sharp_shadow(text: str, style: Style) -> tuple[float, float, Rgba | None] | None:
+    """The offset and colour of a filter that is one drop-shadow() with no blur. Otherwise None."""
+    found = _SHADOW.fullmatch(text)
+    if not found:
+        return None
+    given = (found["before"] or found["after"] or "currentColor").strip()
+    if given.lower() != "currentcolor" and not parsed_colour(given):
+        return None
+    return length(found["x"]), length(found["y"]), colour(given, style)
+
+
+def transform(text: str | None) -> Affine2D:
+    """A list of transforms, as an attribute or as CSS writes it."""
+    matrix = Affine2D()
+    for name, given in reversed(re.findall(r"(\w+)\s*\(([^)]*)\)", text or "")):
+        angle = degrees(given.strip())
+        match name.lower(), lengths(given):
+            case "matrix", [a, b, c, d, e, f]:
+                matrix = then(matrix, Affine2D.from_values(a, b, c, d, e, f))
+            case "translate", [x, y]:
+                matrix.translate(x, y)
+            case "translate" | "translatex", [x]:
+                matrix.translate(x, 0)
+            case "translatey", [y]:
+                matrix.translate(0, y)
+            case "scale", [x, *y]:
+                matrix.scale(x, y[0] if y else x)
+            case "scalex", [x]:
+                matrix.scale(x, 1)
+            case "scaley", [y]:
+                matrix.scale(1, y)
+            case "rotate", [_]:
+                matrix.rotate_deg(angle)
+            case "rotate", [_, x, y]:
+                matrix.rotate_deg_around(x, y, angle)
+            case "skewx", [_]:
+                matrix.skew_deg(angle, 0)
+            case "skewy", [_]:
+                matrix.skew_deg(0, angle)
+            case _:
+                raise Unsupported(f"the transform {name}({given[:40]}) is not understood")
+    return matrix
+
+
+def own_transform(style: Style, box: Bbox, name: str = "transform") -> Affine2D:
+    """An element's transform about its transform-origin, which is a place in `box`."""
+    matrix = transform(style.get(name))
+    words = [*style.get("transform-origin", "0 0").lower().split(), "center"][:2]
+    if words[0] in ("top", "bottom") or words[1] in ("left", "right"):
+        words.reverse()
+    x = box.x0 + length(_SIDES.get(words[0], words[0]), box.width)
+    y = box.y0 + length(_SIDES.get(words[1], words[1]), box.height)
+    return then(Affine2D().translate(-x, -y), matrix).translate(x, y)
+
+
+def then(first: Affine2D, second: Affine2D) -> Affine2D:
+    return Affine2D(second.get_matrix() @ first.get_matrix())
+
+
+def onto(box: Bbox) -> Affine2D:
+    """Maps the unit square onto a box."""
+    return Affine2D().scale(*box.size).translate(*box.p0)
+
+
+def magnification(matrix: Affine2D) -> float:
+    a, b, c, d, _, _ = matrix.to_values()
+    return math.sqrt(abs(a * d - b * c))
+
+
+def distortion(matrix: Affine2D) -> float:
+    """The ratio of the axes of the ellipse that a circle becomes."""
+    a, b, c, d, _, _ = matrix.to_values()
+    turning, mirroring = math.hypot(a + d, b - c), math.hypot(a - d, b + c)
+    return (turning + mirroring) / abs(turning - mirroring) if turning != mirroring else math.inf
+
+
+def view_box(style: Style) -> list[float]:
+    """Empty if there is none that can be used."""
+    view = numbers(style.get("viewBox", ""))
+    return view if len(view) == 4 and min(view[2:]) > 0 else []
+
+
+def fitted(view: list[float], width: float, height: float, aspect: str = "") -> Affine2D:
+    """Maps a viewBox into a viewport at the origin. `aspect` is SVG's preserveAspectRatio."""
+    if not view:
+        return Affine2D()
+    left, top, wide, tall = view
+    across, down = width / wide, height / tall
+    if "none" not in aspect:
+        across = down = (max if "slice" in aspect else min)(across, down)
+    x, y = (0 if f"{a}Min" in aspect else 1 if f"{a}Max" in aspect else 0.5 for a in "xY")
+    spare = (x * (width - wide * across), y * (height - tall * down))
+    return Affine2D().translate(-left, -top).scale(across, down).translate(*spare)
