@@ -72,12 +72,13 @@ class Paper:
             **options,
         )
 
-    def run(self, *args, code=0, **options):
+    def run(self, *args, code=0, may_fail=False, **options):
         """Run `pgfpress ARGS`, require this exit code, and return all that it printed."""
         process = self.start(*args, **options)
         output, _ = process.communicate(timeout=600)
         assert process.returncode == code, output
         assert "Traceback" not in output, output
+        assert may_fail or "fitting failed" not in output, output
         return output
 
     @property

@@ -26,10 +26,11 @@ from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.image import BboxImage, FigureImage, _ImageBase
 from matplotlib.lines import Line2D
-from matplotlib.offsetbox import VPacker
+from matplotlib.offsetbox import TextArea, VPacker
+from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, Transform
+from matplotlib.transforms import Bbox, Transform, TransformedPath
 
 _PDF_OPERATORS = [b"m", b"l", b"", b"c", b"h"]  # with no quadratic operator, cubics are written
 
@@ -42,6 +43,7 @@ class _Literal:
 
 
 LITERAL = _Literal()
+TRANSFORM = "_transform"  # the attribute that holds an artist's coordinate system
 
 
 def mathtext_symbols() -> dict[str, str]:
@@ -222,6 +224,18 @@ def legend_columns(legend: Any) -> int:
     return max(len(legend._legend_handle_box.get_children()), 1)
 
 
+def legend_entries(legend: Any) -> list[list[tuple[Artist, Text]]]:
+    """Return each column of a legend, as the key and the label of each of its entries."""
+    columns = []
+    for column in legend._legend_handle_box.get_children():
+        entries = []
+        for entry in column.get_children():
+            key, label = sorted(entry.get_children(), key=lambda box: isinstance(box, TextArea))
+            entries.append((key, label._text))
+        columns.append(entries)
+    return columns
+
+
 def legend_in_columns(legend: Any, count: int) -> AbstractContextManager[None]:
     """Arrange a legend's entries in `count` columns within a `with` block.
 
@@ -240,19 +254,66 @@ def legend_in_columns(legend: Any, count: int) -> AbstractContextManager[None]:
     return override(row, _children=columns)
 
 
-@contextlib.contextmanager
-def pre_transformed(artist: Any, first: Transform) -> Iterator[None]:
+def pre_transformed(artist: Any, first: Transform) -> AbstractContextManager[None]:
     """Apply `first` to an artist's coordinates, before its own transform, within a `with` block.
 
     This sets the private transform, because a patch's `get_transform` also includes the transform
     that gives the patch its shape.
     """
-    with override(artist, _transform=first + Artist.get_transform(artist)):
+    return in_coordinates(artist, TRANSFORM, first + Artist.get_transform(artist))
+
+
+@contextlib.contextmanager
+def in_coordinates(artist: Any, attribute: str, system: Transform) -> Iterator[None]:
+    """Give an artist another coordinate system within a `with` block."""
+    with override(artist, **{attribute: system}):
         if isinstance(artist, Line2D):
             artist.recache(always=True)
         yield
     if isinstance(artist, Line2D):
         artist.recache(always=True)
+
+
+@contextlib.contextmanager
+def spine_moved(spine: Any, position: tuple[str, float]) -> Iterator[None]:
+    """Move a spine with its ticks within a `with` block.
+
+    `set_position` would make the ticks anew, and lose the styles that the script gave them.
+    """
+
+    def move(to: Any) -> None:
+        with override(spine.axis, reset_ticks=lambda: None):
+            spine.set_position(to)
+        for tick in (*spine.axis.majorTicks, *spine.axis.minorTicks):
+            tick.label1.set_transform(tick._get_text1_transform()[0])
+            tick.label2.set_transform(tick._get_text2_transform()[0])
+            along = getattr(tick.axes, f"get_{spine.axis.axis_name}axis_transform")
+            for line, which in ((tick.tick1line, "tick1"), (tick.tick2line, "tick2")):
+                line.set_transform(along(which))
+
+    own = spine.get_position()
+    move(position)
+    try:
+        yield
+    finally:
+        move(own)
+
+
+def never_cached(line: Line2D) -> AbstractContextManager[None]:
+    """Have a line transform its points anew for each drawing within a `with` block."""
+    return override(
+        line, _get_transformed_path=lambda: TransformedPath(line.get_path(), line.get_transform())
+    )
+
+
+def patch_points(patch: Any) -> Any:
+    """Return the points that give a patch its place, in the patch's coordinate system."""
+    if isinstance(patch, FancyArrowPatch):
+        arrow: Any = patch
+        return np.array(arrow._posA_posB or arrow._path_original.vertices, float)
+    path = patch.get_path()
+    is_drawn = slice(None) if path.codes is None else path.codes != Path.CLOSEPOLY
+    return patch.get_patch_transform().transform(path.vertices[is_drawn])
 
 
 def collection_kept(collection: Any) -> AbstractContextManager[None]:

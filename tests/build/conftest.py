@@ -50,6 +50,7 @@ class Checkout(Paper):
         with contextlib.closing(Builder(self.project, report, 1)) as builder:
             done = builder.build(names, force=force)
         assert ok is None or done == ok, report.said
+        assert "fitting failed" not in report.said, report.said
         return report
 
     def stale(self):

@@ -8,8 +8,8 @@ from pgfpress import files
 from pgfpress.build.plan import Plan
 from pgfpress.build.runner import Runner, Task
 
-# The figure "small" is scaled, so it gets a run of its own with matplotlib's 10 pt text.
-BODY = r"\result{n} \par\input{figs/small.pgf}"
+# The figure "small" is input at two widths, and the second gets a run of its own.
+BODY = r"\result{n} \par\input{figs/small.pgf}\par\parbox{2in}{\input{figs/small.pgf}}"
 DRAW = """
     import os, warnings
     n = {number}
@@ -36,7 +36,7 @@ def test_an_unseeded_script_draws_the_same_data_in_every_run(paper):
     paper.script("fig", DRAW.format(number=number, names=["fig", "small"]))
     said = paper.build().said
     assert (said.count("analysing"), said.count("look out")) == (1, 1)
-    assert paper.typeset().text().count(f"is{paper.values()['n']}.") == 2
+    assert paper.typeset().text().count(f"is{paper.values()['n']}.") == 3
 
 
 def test_figures_from_runs_with_different_numbers_are_refused(paper):
@@ -45,11 +45,14 @@ def test_figures_from_runs_with_different_numbers_are_refused(paper):
     assert not list(paper.figs.glob("*.pgf"))
 
 
-def test_if_only_the_later_run_draws_its_numbers_are_used(paper):
-    paper.script("fig", DRAW.format(number="os.getpid()", names=["small"]))
-    paper.write("tex/figs/fig.pgf", "")
-    assert "and the later one is used" in paper.build().said
-    assert f"is{paper.values()['n']}." in paper.typeset().text()
+def test_a_script_runs_once_whatever_size_of_text_its_figures_get(paper):
+    sizes = r"\input{figs/small.pgf}\par{\footnotesize\parbox{1in}{\input{figs/fig.pgf}}}"
+    paper.manuscript(body=sizes, documentclass="[12pt]{article}")
+    paper.write("pgfpress.toml", "")
+    logging = "    open('log.txt', 'a').write('x')\n"
+    paper.script("fig", DRAW.format(number=1, names=["fig", "small"]) + logging)
+    paper.build()
+    assert (paper.root / "log.txt").read_text() == "x"
 
 
 def test_siblings_agree_within_one_build_and_in_an_export(checkout, tmp_path):

@@ -68,7 +68,7 @@ def template(source: str, name: str, /, *, description: str = "", **context: Any
         )
     name, _ = figure_name(name)
     try:
-        if slot := session.enter(name, sized_text=False):
+        if slot := session.enter(name):
             _make(session, source, name, slot, description, context)
     except PressError as error:
         session.fail(error, name)

@@ -13,6 +13,7 @@ from matplotlib import font_manager, style
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pgf import FigureCanvasPgf
+from matplotlib.figure import Figure
 
 from pgfpress import mpl_private, mpl_shortcuts
 from pgfpress.backend.text_metrics import FAMILY, TextMetrics
@@ -24,9 +25,8 @@ PRINT_PPI = 600  # journals ask for this in line art, and for 300 in photographs
 class Host(Protocol):
     """What the canvas needs from the code that runs the script."""
 
-    @property
-    def metrics(self) -> TextMetrics:
-        """Return the text metrics of the slot for which figures are being measured."""
+    def metrics_for(self, figure: Figure) -> TextMetrics:
+        """Return the metrics with which the script measures this figure's text."""
 
     def note(self, text: str) -> None: ...
 
@@ -54,7 +54,7 @@ class FigureCanvas(FigureCanvasPgf):
         matplotlib caches text sizes for each renderer, so the same one is returned until the
         metrics or the dpi change.
         """
-        kept, metrics = self._measuring, self.metrics or self.host.metrics
+        kept, metrics = self._measuring, self.metrics or self.host.metrics_for(self.figure)
         if not kept or kept.metrics is not metrics or kept.dpi != self.figure.dpi:
             kept = self._measuring = MeasuringRenderer(self.figure, metrics)
         return kept
@@ -101,19 +101,14 @@ def adapt_matplotlib() -> None:
     fonts += [replace(font, name=FAMILY) for font in fonts if font.name == "DejaVu Sans"]
 
 
-def install(host: Host, font_size: float | None) -> None:
-    """Make this the process's only backend.
-
-    Also set the default font family and, if `font_size` is given, the default sizes of text.
-    """
+def install(host: Host) -> None:
+    """Make this the process's only backend, and the manuscript's font the default."""
     prepare(host)
     pinned = "matplotlib.use has no effect: the backend is pgfpress's"
     mpl_private.pin_backend(f"module://{__name__}", lambda: host.note(pinned))
     _keep_font_under_stock_styles()
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    titles = dict.fromkeys(("axes.titlesize", "figure.titlesize", "figure.labelsize"), "medium")
-    sizes = {} if font_size is None else {"font.size": font_size, **titles}
-    mpl_private.set_defaults({"font.family": [FAMILY], **sizes})
+    mpl_private.set_defaults({"font.family": [FAMILY]})
 
 
 def _keep_font_under_stock_styles() -> None:

@@ -1,7 +1,6 @@
 """Joins the results of several runs of one script into one.
 
-The default size of text has to be set before a script starts. So a figure under a caption of
-another size, one that needs fitting, and one at a further width each get a run of their own.
+A figure that is input at a further width gets a run of its own.
 """
 
 from __future__ import annotations
@@ -70,15 +69,10 @@ class JoinedResult(Result):
         differing = sorted(name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name))
         if not differing:
             return
-        cause = f"gave another {differing[0]} when it was run again to fit its figures"
-        if any(output.facts for output in self.outputs.values()):
-            cause += ", so they would disagree with its numbers"
-            self.errors.append(PressError(cause, _SEED, file=job.script, figure=job.script.stem))
-            self.completed = False
-        else:  # no figure is from an earlier run, so the later run's numbers are the right ones
-            self.values = other.values
-            self.outputs = {name: each for name, each in other.outputs.items() if not each.facts}
-            self.warnings.append(f"it {cause}, and the later one is used. {_SEED}")
+        cause = f"gave another {differing[0]} when it was run again for a further width, "
+        cause += "so its figures would disagree with its numbers"
+        self.errors.append(PressError(cause, _SEED, file=job.script, figure=job.script.stem))
+        self.completed = False
 
 
 def _numbers(result: Result) -> dict[str, object]:

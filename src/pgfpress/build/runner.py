@@ -152,23 +152,14 @@ class Runner:
         if record := state.records.get(task.script):
             job = replace(job, boxes=measurer.known(record.boxes))
 
-        def run_deferred(job: Job, waiting: dict[str, float | None], width: int) -> None:
-            while waiting and result.completed:
-                size = max(waiting.values(), key=lambda size: size or 0)
-                names = frozenset(name for name in waiting if waiting[name] == size)
-                again = replace(job, font_size=size, only=names)
-                further = self.pool.run(again, measure)
-                result.join(further, again, width)
-                waiting = {n: s for n, s in waiting.items() if n not in names} | further.deferred
-
         try:
             result = JoinedResult(**vars(self.pool.run(job, measure)), agreed=job.agreed)
-            run_deferred(job, dict(result.deferred), 0)
             for index, probe in enumerate(state.probes[1:] if task.every_width else (), 1):
                 drawn = {name for name, output in result.outputs.items() if output.facts}
                 names = widths.names_in(state.probes, index) & drawn
-                sizes = {slot.name: slot.size for slot in probe.slots if slot.name in names}
-                run_deferred(replace(job, probe=_light(probe), agreed={}), dict(sizes), index)
+                if names and result.completed:
+                    again = replace(job, probe=_light(probe), agreed={}, only=frozenset(names))
+                    result.join(self.pool.run(again, measure), again, index)
         except PressError as error:  # such as a full disk, which the other scripts may escape
             return JoinedResult(errors=[error])
         finally:
@@ -217,7 +208,6 @@ def job_for(plan: Plan, task: Task) -> Job:
         args=run.args,
         cwd=run.cwd,
         home=home.name,
-        font_size=home.size,
         elsewhere=state.elsewhere,
         widths=task.widths,
         extract=task.extract,

@@ -32,7 +32,7 @@ class PlainSession(Session):
     """Writes each file as soon as it is made, and raises each error where it happens."""
 
     def __init__(self, connection: ForegroundBuild) -> None:
-        super().__init__(replace(connection.job, font_size=None), connection.measure)
+        super().__init__(connection.job, connection.measure)
         self.saver = saving.Saver(self, only_pgf=True)
         self._connection = connection
         self._record = connection.plan.states[0].records.get(connection.task.script)

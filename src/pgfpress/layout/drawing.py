@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import copy
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from types import SimpleNamespace
@@ -66,18 +67,40 @@ class DrawnFigure:
 class Drawer:
     """Draws one figure with the options of one call to savefig."""
 
-    def __init__(self, figure: Figure, options: Mapping[str, Any], metrics: TextMetrics) -> None:
+    def __init__(
+        self,
+        figure: Figure,
+        options: Mapping[str, Any],
+        metrics: TextMetrics,
+        own_metrics: TextMetrics,
+    ) -> None:
+        """`metrics` are the manuscript's, and `own_metrics` those that the script was given."""
         self.figure = figure
         self.own_size = (float(figure.get_figwidth()), float(figure.get_figheight()))
         self._own_dpi = float(figure.dpi)
         self.notes: list[str] = []  # about the latest layout
+        self.failures: list[str] = []
         self._options = options
         self.metrics = metrics
+        self._own_metrics = own_metrics
         self.crop = Crop(
             self._option("bbox_inches", "savefig.bbox"),
             options.get("bbox_extra_artists"),
             self._option("pad_inches", "savefig.pad_inches"),
         )
+
+    @property
+    def own_page(self) -> tuple[float, float]:
+        """The inches of the script's explicit crop, or else of its figure."""
+        box = self.crop.box
+        return (float(box.width), float(box.height)) if isinstance(box, Bbox) else self.own_size
+
+    def failed(self, step: str, error: Exception) -> None:
+        """Keep an error for the build to name. An unusual artist must not cost the figure."""
+        reason = str(error).partition("\n")[0][:100]
+        failure = f"fitting failed in {step} ({type(error).__name__}: {reason})"
+        if failure not in self.failures:
+            self.failures.append(failure)
 
     @contextlib.contextmanager
     def laid_out(self, layout: Layout) -> Iterator[TextMetrics]:
@@ -113,14 +136,15 @@ class Drawer:
             if layout.spacing != "if resized":
                 stack.enter_context(tick_cache.one_pass())
             measuring = figure.canvas.get_renderer()  # type: ignore[attr-defined]
-            resizer = resize.Resizer(
-                figure, self.crop, measuring, self.notes.append, layout.spacing
-            )
+            resizer = resize.Resizer(figure, self.crop, measuring, self.failed, layout.spacing)
             stack.enter_context(resizer.resized(canvas, layout.start, layout.frame))
             yield metrics
 
-    def with_metrics(self, metrics: TextMetrics) -> Drawer:
-        return Drawer(self.figure, self._options, metrics)
+    def in_own_fonts(self) -> Drawer:
+        """A drawer of the same figure, which measures text as the script saw it."""
+        other = copy.copy(self)
+        other.metrics = self._own_metrics
+        return other
 
     def font_scale(self) -> float:
         """By how much the manuscript's font is smaller than its nominal size."""

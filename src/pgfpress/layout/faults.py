@@ -15,9 +15,10 @@ from matplotlib.legend import Legend
 from matplotlib.transforms import Bbox
 
 from pgfpress.backend.tracing import Trace
-from pgfpress.layout import hits, ink_faults, inset_faults, text_faults
+from pgfpress.layout import hits, ink_faults, inset_faults, meaning, text_faults
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.legend_faults import legend_faults
+from pgfpress.layout.meaning import Meaning
 from pgfpress.layout.panel_letters import shown_axes, shown_legends
 from pgfpress.layout.parts import TextPart, text_parts
 from pgfpress.layout.text_faults import Fault, Measured, fault
@@ -30,6 +31,7 @@ _TOLERANCES = {
     "intrusion": (1.3, 0.25),
     "long title": (1.3, 0.33),
     "crossing": (1.25, 0.04),
+    "covered marks": (1.25, 0.04),
     "full cell": (1.0, 0.04),
     "large inset": (1.35, 0.02),
     "legend on bars": (1.1, 0.015),
@@ -46,6 +48,7 @@ _TOLERANCES = {
 }
 # What each kind costs, where fitting chooses between layouts that both have faults.
 _COSTS = {"collision": 3.0, "cut off": 3.0, "intrusion": 2.0, "crossing": 1.5, "long title": 0.5}
+_OTHER_MEANING = 100.0  # more than any layout's other faults cost together
 LEAST_SHARE = 0.6  # of the area of the author's axes
 _TOUCH, _IN_LINE = 0.05, 0.01  # of an axes' side
 _MOST_PAIRED = 80
@@ -62,6 +65,7 @@ class Appearance:
     legends: Mapping[Legend, Bbox] = field(default_factory=dict)
     trace: Trace = field(default_factory=Trace)
     inks: Sequence[ink_faults.Ink] = ()
+    meaning: Meaning | None = None
     # For each note and legend that is narrower in matplotlib's fonts, the share of its width there.
     own_widths: Mapping[Artist, float] = field(default_factory=dict)
 
@@ -83,7 +87,9 @@ def appearance(drawn: DrawnFigure, *, of_text_alone: bool = False) -> Appearance
         measures += [
             text_faults.intrusions(parts, panels),
             text_faults.long_titles(parts),
-            text_faults.crossings(parts, drawn.trace.outlines),
+            text_faults.crossings(parts, drawn),
+            text_faults.covered_marks(parts, drawn),
+            text_faults.among_rows(parts),
             text_faults.full_cells(parts, drawn),
             legend_faults(legends, panels, inks, drawn),
             *(ink.faults() for ink in inks),
@@ -94,7 +100,8 @@ def appearance(drawn: DrawnFigure, *, of_text_alone: bool = False) -> Appearance
     for found, amount in itertools.chain(*measures):
         amounts[found] += float(amount)
     boxes = {axes: axes.bbox.frozen() for axes in panels}
-    return Appearance(page, boxes, dict(amounts), parts, legends, drawn.trace, inks)
+    said = meaning.read(drawn)
+    return Appearance(page, boxes, dict(amounts), parts, legends, drawn.trace, inks, said)
 
 
 def faultless(figure: Figure) -> Appearance:
@@ -133,6 +140,8 @@ def new_faults(
     found |= {
         fault("few ticks", axis): 1.0 for axis in before if after[axis] < min(before[axis], 2)
     }
+    if author.meaning and now.meaning and meaning.differences(author.meaning, now.meaning):
+        found[fault("other meaning")] = _OTHER_MEANING
     return found
 
 

@@ -87,6 +87,10 @@ def request(axes: Axes, room: tuple[float, float], options: Mapping[str, Any]) -
         vars(axes.get_figure(root=True)).setdefault(_WAITING, {})[axes] = wanted
 
 
+def is_waiting(figure: Figure) -> bool:
+    return bool(vars(figure).get(_WAITING))
+
+
 def arrange(figure: Figure) -> None:
     inside: list[LegendRequest] = list(vars(figure).pop(_WAITING, {}).values())
     if inside:

@@ -6,27 +6,19 @@ a fault that the author never saw.
 
 from __future__ import annotations
 
-import contextlib
 import math
 from collections import defaultdict
 from dataclasses import replace
-from typing import Any
 
 from matplotlib.artist import Artist
-from matplotlib.font_manager import FontProperties
-from matplotlib.textpath import text_to_path
 
-from pgfpress.backend.text_metrics import FAMILY, TextMetrics
 from pgfpress.layout import faults, search
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
-from pgfpress.tex.box import PT_PER_BP, Box
-from pgfpress.text.glyphs import LabelError
-from pgfpress.text.typesetter import Label
 
 # The faults that a wider font can bring about.
 KINDS = (
-    *("collision", "cut off", "intrusion", "crossing"),
+    *("collision", "cut off", "intrusion", "crossing", "covered marks"),
     *("legend on bars", "legend on data", "legend on ink"),
 )
 _NARROWEST = 0.8  # text may shrink to this share of its size, to be as wide as the author saw it
@@ -36,7 +28,7 @@ def as_the_author_saw(drawer: Drawer, layout: Layout, seen: Appearance) -> Appea
     """`seen`, with no more of any fault than the same layout has in matplotlib's fonts."""
     if not any(amount for each, amount in seen.amounts.items() if each.kind in KINDS):
         return seen
-    stock = drawer.with_metrics(_OwnMetrics(drawer.metrics.typesetter, lambda note: None))
+    stock = drawer.in_own_fonts()
     with search.applied(stock, ()), stock.laid_out(layout) as metrics:
         own = faults.appearance(stock.trace(metrics))
     amounts = {
@@ -55,18 +47,3 @@ def _lengths(seen: Appearance) -> dict[Artist, float]:
         if part.role in ("note", "legend"):
             lengths[part.subject] += math.dist(*part.line.corners[:2])
     return lengths
-
-
-class _OwnMetrics(TextMetrics):
-    """Gives each label the box that matplotlib would, unless that takes a TeX of its own."""
-
-    def label(self, text: str, prop: FontProperties, ismath: Any) -> Label | LabelError:
-        label = super().label(text, prop, ismath)
-        if isinstance(label, Label) and ismath != "TeX":
-            own = prop.copy()
-            own.set_family(["sans-serif" if name == FAMILY else name for name in own.get_family()])
-            with contextlib.suppress(ValueError):  # mathtext does not know the manuscript's macros
-                sides = text_to_path.get_text_width_height_descent(text, own, bool(ismath))
-                width, height, depth = (side * PT_PER_BP for side in sides)
-                return label._replace(box=Box(width, height - depth, depth))
-        return label

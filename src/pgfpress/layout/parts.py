@@ -30,6 +30,8 @@ class TextPart:
     subject: Artist
     axes: Axes | None
     placed: PlacedText
+    # The data value of a tick label. The Tick itself moves on with the next layout.
+    place: float | None = None
 
 
 def text_parts(drawn: DrawnFigure) -> Iterator[TextPart]:
@@ -43,8 +45,9 @@ def text_parts(drawn: DrawnFigure) -> Iterator[TextPart]:
         axes = next((owner for owner in inner_first if isinstance(owner, Axes)), None)
         axis = next((owner for owner in inner_first if isinstance(owner, Axis)), None)
         legend = next((owner for owner in inner_first if isinstance(owner, Legend)), None)
-        if axis and any(isinstance(owner, Tick) for owner in inner_first):
-            yield TextPart(line, "ticks", axis, axes, placed)
+        tick = next((owner for owner in inner_first if isinstance(owner, Tick)), None)
+        if axis and tick:
+            yield TextPart(line, "ticks", axis, axes, placed, float(tick.get_loc()))
         elif legend:
             yield TextPart(line, "legend", legend, axes, placed)
         else:

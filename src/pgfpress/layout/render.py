@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from pgfpress import mpl_private
 from pgfpress.backend import canvas
-from pgfpress.layout import spacing
+from pgfpress.layout import default_text, spacing
 from pgfpress.layout.drawing import DrawnFigure as DrawnFigure
 
 
@@ -13,7 +14,8 @@ def prepare(host: canvas.Host) -> None:
     spacing.remember_tight_layout()
 
 
-def install(host: canvas.Host, font_size: float | None) -> None:
-    """Make pgfpress's backend this process's. A `font_size` of None keeps matplotlib's sizes."""
-    canvas.install(host, font_size)
+def install(host: canvas.Host) -> None:
+    """Make pgfpress's backend this process's."""
+    canvas.install(host)
+    mpl_private.set_defaults({"font.size": default_text.DEFAULT_SIZE})
     spacing.remember_tight_layout()

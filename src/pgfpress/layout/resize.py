@@ -49,7 +49,7 @@ class Resizer:
     figure: Figure
     crop: Crop
     measuring: RendererBase
-    note: Callable[[str], None]
+    failed: Callable[[str, Exception], None]
     how: Spacing
 
     @contextlib.contextmanager
@@ -129,7 +129,7 @@ class Resizer:
         except PressError:
             raise
         except Exception as error:
-            self.note(f"{step} was skipped, since it failed with {type(error).__name__}: {error}")
+            self.failed(step, error)
 
     @contextlib.contextmanager
     def _framed(self, frame: Bbox, page: Bbox | None) -> Iterator[None]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 from pgfpress.errors import PressError
@@ -29,6 +29,7 @@ GENTLE: tuple[Repair, ...] = (
 USUAL: tuple[Repair, ...] = (
     ticks.fewer,
     ticks.more,
+    proportions.outer_spines,
     ticks.level,
     ticks.wrap,
     ticks.slant,
@@ -95,20 +96,24 @@ class Search:
     ample_text: float = math.inf
 
     def tried(self, layout: Layout, changes: tuple[Change, ...] = ()) -> Trial:
-        """Lay the figure out with these changes. A test that crashes is never "no fault"."""
+        """Lay the figure out with these changes. If that raises, the trial has a very high cost."""
         try:
             with applied(self.drawer, changes), self.drawer.laid_out(layout) as metrics:
                 drawn = self.drawer.trace(metrics)
                 seen = faults.appearance(drawn)
         except PressError:
             raise
-        except Exception:
+        except Exception as error:
+            self.drawer.failed("trying a layout", error)
             return Trial(layout, None, {fault("failure"): 1000.0}, changes)
         found = faults.new_faults(seen, self.author, self.stretch, self.share)
         return Trial(layout, seen, self.counted(found), changes)
 
     def counted(self, found: dict[Fault, float]) -> dict[Fault, float]:
-        return {f: cost for f, cost in found.items() if self.only is None or f.kind in self.only}
+        if self.only is None:
+            return found
+        kinds = {*self.only, "failure", "other meaning"}
+        return {each: cost for each, cost in found.items() if each.kind in kinds}
 
     def spaced(self, layouts: Sequence[Layout], changes: tuple[Change, ...] = ()) -> Trial:
         """The first of these layouts that has no hard fault, or else the best."""
@@ -139,10 +144,7 @@ class Search:
             figure, start = self.drawer.figure, best
             limits = (self.shrink, self.ample_text, least_text, tallest)
             situation = Situation(figure, best.layout, best.seen, self.author, best.faults, *limits)
-            offers = []
-            # A repair that fails on an unusual artist offers nothing, and the fault stays.
-            with applied(self.drawer, start.changes), suppress(Exception):
-                offers = list(repair(situation))
+            offers = self._offers(repair, situation, start)
             offered.add((repair, len(start.changes)))
             for change in offers[-1:] if panels > _MANY_PANELS else offers:
                 budget -= 1
@@ -154,6 +156,14 @@ class Search:
                 if best is trial and not _kinds(start) & _kinds(trial) - _OTHERS.get(repair, set()):
                     break
         return best
+
+    def _offers(self, repair: Repair, situation: Situation, start: Trial) -> list[Change]:
+        try:
+            with applied(self.drawer, start.changes):
+                return list(repair(situation))
+        except Exception as error:
+            self.drawer.failed(f"the repair {repair.__name__}", error)
+            return []
 
 
 _COVERS = {"legend on data", "legend on ink"}
@@ -178,10 +188,11 @@ def _kinds(trial: Trial) -> set[str]:
     return {each.kind for each in trial.faults}
 
 
-def applied(drawer: Drawer, changes: Sequence[Change]) -> ExitStack:
+def applied(drawer: Drawer, changes: Sequence[Change], *, is_quiet: bool = True) -> ExitStack:
     """Make the changes. Leaving the result undoes them, and puts the axes back in their places."""
     with ExitStack() as undo:
-        undo.enter_context(warnings.catch_warnings(action="ignore"))
+        if is_quiet:
+            undo.enter_context(warnings.catch_warnings(action="ignore"))
         undo.enter_context(spacing.restored(drawer.figure))
         for change in changes:
             change.apply(undo)

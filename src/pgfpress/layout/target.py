@@ -21,10 +21,13 @@ class Target:
     greatest_text: float
     greatest_note: float  # large notes, such as watermarks, yield only to a journal's rule
     is_designed: bool  # `pgfpress.panels` made the figure at this very width
-    # Whether the figure's text has the sizes that it would have under plain matplotlib.
-    has_own_text: bool
-    can_run_again: bool  # so as to get those sizes
+    has_own_text: bool  # no text is at a default size that the caption's would replace
     agreed: Any = None  # from `siblings.agreed`
+
+    @property
+    def is_as_drawn(self) -> bool:
+        """Whether the figure goes into the paper just as its script drew it for this place."""
+        return self.is_designed and self.has_own_text
 
     @property
     def usual_text(self) -> float:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
@@ -28,6 +28,7 @@ from pgfpress.layout.parts import TextPart
 _GAPS = {"ticks": (0.15, 0.17), "note": (0.22, 0.1), "title": (0.2, 0.1)}
 _CELLS = [(along, across) for along in range(5) for across in range(3)]
 _GRAZE = 0.05  # a line may come this far into a label's box without touching its ink
+_CLEARANCE = 0.1  # a marker that is any nearer seems to touch the text
 _FULL = 0.7  # of a row's height, which its text's size may be
 _MOST_CROSSINGS = 20_000  # tests of a line against a label
 
@@ -158,12 +159,55 @@ def long_titles(parts: Sequence[TextPart]) -> Measured:
                 yield fault("long title", part.subject), min(share, 2)
 
 
-def crossings(parts: Sequence[TextPart], outlines: Sequence[Outline]) -> Measured:
-    """A line or an edge through text, which is also how text outgrows its bar or box.
+def among_rows(parts: Sequence[TextPart]) -> Measured:
+    """Text that stands between the rows or columns of a table, where it reads as part of it.
+
+    Libraries also make a table of tick labels with several lines, such as the numbers at risk.
+    """
+    tables: dict[Artist, list[TextPart]] = defaultdict(list)
+    lines = Counter(part.placed.serial for part in parts)
+    for part in parts:
+        holder = next((owner for owner in part.placed.owners if isinstance(owner, Table)), None)
+        if holder is not None:
+            tables[holder].append(part)
+        elif part.role == "ticks" and lines[part.placed.serial] > 1:
+            tables[part.subject].append(part)
+    for table, cells in tables.items():
+        block = quads.bounds(corner for cell in cells for corner in cell.line.corners)
+        for part in parts:
+            if part.subject is not table and table not in part.placed.owners:
+                left, bottom, right, top = quads.common(block, quads.bounds(part.line.corners))
+                if (depth := min(right - left, top - bottom)) > 0 and part.role != "ticks":
+                    yield fault("collision", part.subject, table), depth / part.line.size
+
+
+def covered_marks(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
+    """How deep the markers reach into each note or its box, all added up."""
+    notes = _with_boxes([part for part in parts if part.role == "note"], drawn)
+    for part, line in notes:
+        (x, y), right, _, up = line.corners
+        upright = Affine2D().translate(-x, -y).rotate(-math.atan2(right[1] - y, right[0] - x))
+        half = np.array([math.dist((x, y), right), math.dist((x, y), up)]) / 2
+        for each in drawn.trace.markers:
+            outside = np.maximum(np.abs(upright.transform(each.places) - half) - half, 0)
+            depths = each.diameter / 2 + _CLEARANCE * line.size - np.hypot(*outside.T)
+            if covered := depths[depths > 0].sum():
+                yield fault("covered marks", part.subject), covered / line.size
+
+
+def _with_boxes(parts: Sequence[TextPart], drawn: DrawnFigure) -> list[tuple[TextPart, TextLine]]:
+    """Each line of text, or in place of a text's lines the box that is painted around them."""
+    boxes = dict(_boxes(parts, drawn))
+    plain = [(part, part.line) for part in parts if part.subject not in boxes]
+    return plain + [(part, line) for line, part in boxes.values()]
+
+
+def crossings(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
+    """A line or an edge through text or under its box. That is also how text outgrows its bar.
 
     The amount is the share of the text's box that is struck, as cells of a coarse grid.
     """
-    outlines = [outline for outline in outlines if len(outline.path) and outline.owners]
+    outlines = [outline for outline in drawn.trace.outlines if len(outline.path) and outline.owners]
     # A legend's frame hides the lines behind it, which is a fault of its own.
     tested = [p for p in parts if not (isinstance(p.subject, Legend) and p.subject.get_frame_on())]
     if not outlines or not tested:
@@ -171,8 +215,8 @@ def crossings(parts: Sequence[TextPart], outlines: Sequence[Outline]) -> Measure
     reach = _reach(outlines)
     worst: dict[Fault, float] = {}
     budget = _MOST_CROSSINGS
-    for part in tested:
-        left, bottom, right, top = quads.bounds(part.line.corners)
+    for part, line in _with_boxes(tested, drawn):
+        left, bottom, right, top = quads.bounds(line.corners)
         near = (reach[:, 0] < right) & (reach[:, 2] > left)
         near &= (reach[:, 1] < top) & (reach[:, 3] > bottom)
         struck: dict[Fault, set[tuple[int, int]]] = defaultdict(set)
@@ -181,7 +225,7 @@ def crossings(parts: Sequence[TextPart], outlines: Sequence[Outline]) -> Measure
             if len(struck[found]) < len(_CELLS) and _shows_through(outline, part):
                 if (budget := budget - 1) < 0:
                     break
-                struck[found] |= _struck(outline, part.line)
+                struck[found] |= _struck(outline, line)
         for found, cells in struck.items():
             worst[found] = max(len(cells) / len(_CELLS), worst.get(found, 0))
     yield from ((found, share) for found, share in worst.items() if share)
@@ -205,13 +249,13 @@ def _reach(outlines: Sequence[Outline]) -> np.ndarray:
 
 
 def _shows_through(outline: Outline, part: TextPart) -> bool:
-    """A label's own arrow and box do not count, and its box or halo hides other lines."""
+    """A label's own arrow and box do not count, and a halo is there to let it lie on lines."""
     text = part.subject
     if not isinstance(text, Text):
         return text not in outline.owners
     if text in outline.owners or getattr(text, "arrow_patch", None) in outline.owners:
         return False
-    return text.get_bbox_patch() is None and not text.get_path_effects()
+    return not text.get_path_effects()
 
 
 def _struck(outline: Outline, line: TextLine) -> set[tuple[int, int]]:

@@ -25,11 +25,7 @@ def _cuts(author: Appearance) -> set[Fault]:
     page = (0, 0, *author.page)
     clipped = {part.subject for part in author.parts if tuple(part.line.view) != page}
     cuts = {f for f in author.amounts if f.kind == "cut off" and clipped.isdisjoint(f.subjects)}
-    maybe_meant = {
-        part.subject
-        for part in author.parts
-        if part.role == "note" or not hits.meet(quads.bounds(part.line.corners), page)
-    }
+    maybe_meant = {part.subject for part in author.parts if part.role == "note"}
     severed = {
         part.subject
         for part in author.parts

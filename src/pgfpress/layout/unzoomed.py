@@ -23,17 +23,14 @@ _FOR_PANELS = (ticks.fewer, ticks.wrap, ticks.slant, wrapping.titles, legends.re
 
 
 def is_right(
-    drawer: Drawer,
-    target: Target,
-    now: Appearance,
-    blank: Appearance,
-    author: Callable[[float], Appearance],
+    drawer: Drawer, target: Target, now: Appearance, author: Callable[[], Appearance]
 ) -> bool:
-    """`blank` is from `faults.faultless`. `author` draws the author's picture, enlarged as given.
+    """`author` measures the author's picture.
 
     That drawing is the dearest step, so it is made only if the figure has some fault to explain.
     """
-    shrink = target.width / drawer.own_size[0]
+    shrink = target.width / drawer.own_page[0]
+    blank = faults.faultless(drawer.figure)
     is_too_tall = now.page[1] / 72 > target.tallest + 0.01 and not target.height
     if is_too_tall or not _has_right_sizes(target, now, shrink):
         return False
@@ -56,8 +53,9 @@ def is_right(
     share = _SHARE_IF_LOUD if is_loud else faults.LEAST_SHARE
     # A layout engine or a tight box will give the axes of `blank` more of the page.
     will_grow = has_engine(drawer.figure) or drawer.crop.box == "tight"
-    suspect = has_new_faults(blank, share * (1.3 if will_grow else 1))
-    return not suspect or not has_new_faults(author(larger), share)
+    is_cropped = drawer.own_page != drawer.own_size
+    suspect = is_cropped or has_new_faults(blank, share * (1.3 if will_grow else 1))
+    return not suspect or not has_new_faults(author(), share)
 
 
 def _has_struck_lines(now: Appearance) -> bool:
@@ -88,6 +86,6 @@ def mended_panels(drawer: Drawer, layout: Layout, now: Appearance) -> Trial:
     So each collision counts as a fault, and is repaired with no change of size.
     """
     author = replace(now, amounts={}, boxes={}, parts=())
-    finder = Search(drawer, author, 1.0, only=("collision", "cut off", "failure"))
+    finder = Search(drawer, author, 1.0, only=("collision", "cut off"))
     found = finder.counted(faults.new_faults(now, author))
     return finder.repaired(Trial(layout, now, found), _FOR_PANELS, 0, layout.size[1])

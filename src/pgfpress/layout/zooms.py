@@ -9,6 +9,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache
 
+from matplotlib.axis import YAxis
 from matplotlib.transforms import Bbox
 
 from pgfpress.layout import faults, own_fonts, search, text_sizes
@@ -23,6 +24,8 @@ from pgfpress.layout.target import STOCK_TEXT, Target
 _FLATTEST = 0.7  # of its own height, to which a figure may be pressed to fit a page
 _GROWTH, _LAST_GROWTH = 1.2, 1.5
 _FAR = 2.2
+_ROW = 1.3  # ems from one name down the side to the next
+_TALLEST_LIST = 1.2  # of its width, to which a figure may grow for such names
 _WORTH_SLANTING = 1.25  # the least growth of legible text for which its tick labels are turned
 _FLAT = 0.45  # a figure may always grow to this share of its width
 _GOOD_SHARE, _KEPT_SHARE = 0.72, 0.8  # of the area of the author's axes
@@ -73,9 +76,15 @@ class Zooms:
         repairs = (legends.tighten, proportions.notes)
         return finder.repaired(finder.tried(layout), repairs, 0, layout.size[1])
 
-    def best(self) -> Trial:
+    def plain(self) -> Layout:
+        """The author's picture as large as it may be. It says what the author's says."""
         target, (width, height), page = self._target, self.page, self._author.page
-        scaled = self.scaled(width if target.height else min(width, height * page[0] / page[1]))
+        if target.fit != "auto":
+            return self.scaled(target.width)
+        return self.scaled(width if target.height else min(width, height * page[0] / page[1]))
+
+    def best(self) -> Trial:
+        scaled = self.plain()
         if self.own_text is None:
             return Trial(scaled, None, {})
         shrunk = self.own_text * scaled.zoom
@@ -106,9 +115,20 @@ class Zooms:
         target, (width, height) = self._target, self.page
         finder = replace(self.finder, share=step.share)
         grown = max(step.growth * height, _FLAT * width) if step.growth > 1 else height
+        if step.share == faults.LEAST_SHARE:
+            grown = max(grown, min(self._height_for_rows(step.size), _TALLEST_LIST * width))
         tallest = target.height or min(grown, target.tallest)
         trial = self.at_size(finder, self.page, step.size)
         return finder.repaired(trial, step.repairs, step.least_text, tallest)
+
+    def _height_for_rows(self, size: float) -> float:
+        """The inches at which names down the side, none of which may go, are apart at this size."""
+        author, heights = self._author, [0.0]
+        for axis, reading in author.meaning.axes.items() if author.meaning else ():
+            if isinstance(axis, YAxis) and not reading.is_scale and axis.axes in author.boxes:
+                share = author.boxes[axis.axes].height / author.page[1]
+                heights.append(len(reading.labels) * _ROW * size / 72 / max(share, 0.05))
+        return max(heights)
 
     def needed_width(self, trial: Trial) -> float | None:
         """The width in bp at which this layout's smallest text would be legible, unless it is."""

@@ -85,7 +85,6 @@ def _draw(request: PreviewRequest, state: DocumentState, slot: Slot) -> Output:
         probe=state.probe,
         script=project.root / name,
         home=slot.name,
-        font_size=None,
         elsewhere=frozenset(),
     )
     with contextlib.closing(Measurer(state.cache, state.probe)) as measurer:

@@ -38,7 +38,7 @@ def execute(
     imports.compiled.update(job.compiled)
     # A matplotlibrc in the home folder would make the figures differ between machines.
     mpl_private.set_defaults(overridden_defaults())
-    render.install(session, job.font_size)
+    render.install(session)
     showing.install(session.was_saved)
     tracker = start_tracking(job.project, scratch)
     saver = Saver(session)

@@ -39,15 +39,18 @@ class FirstGuesses:
         if slot := self._slot(name):
             self._slots.append(slot)
 
-    def corrections(self) -> dict[str, Any]:
-        """The fields of `Job` that were wrong in a way that the script could notice."""
+    def corrections(self, *, has_measured: bool) -> dict[str, Any]:
+        """The fields of `Job` that were wrong in a way that the script could notice.
+
+        `has_measured` says whether TeX measured any text at the guessed slot.
+        """
         job, found = self._job, dict[str, Any]()
         if any(self._width(self._guessed[n]) != self._width(s) for n, s in self._named.items()):
             found["panel_names"] = tuple(map(self._named.get, range(len(self._guessed))))
         home = job.probe.slot(job.home)
-        is_first_run = job.only is None and job.font_size is not None
-        if is_first_run and home and self._slots and _font(home) not in map(_font, self._slots):
-            found |= {"home": self._slots[0].name, "font_size": self._slots[0].size}
+        could_notice = has_measured and job.only is None
+        if could_notice and home and self._slots and _font(home) not in map(_font, self._slots):
+            found["home"] = self._slots[0].name
         return found
 
     def _slot(self, name: str | None) -> Slot | None:

@@ -25,9 +25,6 @@ class Job:
     probe: Probe
     script: Path
     home: str  # the slot in which text is measured until a savefig names the real one
-    # The default size of text, which must be set before the script makes any. None keeps
-    # matplotlib's own defaults, which show fitting the picture that the author saw.
-    font_size: float | None
     elsewhere: frozenset[str]  # names that only other documents input
     widths: Mapping[str, float] = field(default_factory=dict)  # pt, in place of a figure's own
     only: frozenset[str] | None = None  # in a further run, the figures that it is for
@@ -78,8 +75,6 @@ class Result:
     printed: str = ""
     # The files that the script wrote itself and left behind, each with its SHA-256.
     written: dict[str, str] = field(default_factory=dict)
-    # Figures that need a run with another default font size, and that size.
-    deferred: dict[str, float | None] = field(default_factory=dict)
     # If this is not empty, the run counts for nothing. Repeat it with these fields of `Job`.
     repeat_with: dict[str, Any] = field(default_factory=dict)
     # What the outputs depend on:

@@ -8,7 +8,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from pgfpress import mpl_private
@@ -17,13 +16,13 @@ from pgfpress.backend.writer import Writer
 from pgfpress.checks.collect import collect_facts
 from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
-from pgfpress.layout import legend_arrangement
+from pgfpress.layout import default_text, legend_arrangement, ties
 from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
 from pgfpress.layout.fitting import Fitter
 from pgfpress.layout.panel_references import panel_references
 from pgfpress.layout.resize import SAME_SIZE
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
-from pgfpress.layout.target import STOCK_TEXT, Target
+from pgfpress.layout.target import Target
 from pgfpress.probe.model import END, Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, rules_for
@@ -36,7 +35,7 @@ _LEAST_OF_CAPTION, _GREATEST_OF_CAPTION = 0.5, 1.3
 
 @dataclass(frozen=True)
 class Destination:
-    """Where a figure goes, and how its script is being run."""
+    """Where a figure goes."""
 
     project: Project
     document: Document
@@ -44,8 +43,6 @@ class Destination:
     name: str
     forced_width: float | None = None  # pt; an export's width in place of the slot's
     agreed: Any = None  # this figure's entry from `layout.siblings.agreed`
-    stock_text: bool = False  # the script ran with matplotlib's own default text sizes
-    can_run_again: bool = False  # the caller can run the script again with those
     extract: Callable[[DrawnFigure], Any] | None = None
 
 
@@ -66,14 +63,13 @@ def render_figure(
     to: Destination,
     options: Mapping[str, Any],
     metrics: TextMetrics,
+    own_metrics: TextMetrics,
     note: Callable[[str], None],
-) -> RenderedFigure | None:
-    """Fit and draw a figure. `options` are savefig's.
+) -> RenderedFigure:
+    """Fit and draw a figure.
 
-    None means that fitting needs the author's own picture: run the script again with
-    matplotlib's default text sizes. That is only asked for if `to.can_run_again`.
+    `options` are savefig's. `metrics` are the slot's, and `own_metrics` those that the script saw.
     """
-    legend_arrangement.arrange(figure)
     metadata = options.get("metadata") or {}
     description = str(metadata.get("Description") or metadata.get("Subject") or "")
 
@@ -85,27 +81,43 @@ def render_figure(
         facts = collect_facts(drawn, description)
         return RenderedFigure(body, writer.sidecars, facts, undefined=drawn.undefined)
 
-    drawer, target = Drawer(figure, options, metrics), _target(figure, to)
-    fitted = Fitter(drawer, target, finish).fit(try_unzoomed=not to.stock_text)
-    if fitted is None:
-        return None
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(default_text.in_manuscript_font(figure))
+        _arrange_legends(figure, to.slot, metrics)
+        drawer = Drawer(figure, options, metrics, own_metrics)
+        target = _target(drawer, to)
+        said = None if target.is_as_drawn else ties.read_and_tie(drawer, stack)
+        fitted = Fitter(drawer, target, said, finish).fit()
+        extra = None
+        if to.extract and fitted.product.facts:
+            # The author's own picture has no label that is wrapped or left out.
+            with drawer.laid_out(Layout(drawer.own_size, spacing="as saved")) as own:
+                extra = to.extract(drawer.trace(own))
     for text in overrides(target.fit, options):
         note(text)
-    for text in (*fitted.notes, *filter(None, [fitted.report.summary])):
+    for text in filter(None, (ties.note(said), *fitted.notes, fitted.report.summary)):
         note(f"{to.name}: {text}")
     rendered = fitted.product
     if rendered.facts is None:
         return rendered
-    extra = None
-    if to.extract:  # on the author's own picture, where no label is wrapped or left out
-        with drawer.laid_out(Layout(drawer.own_size, spacing="as saved")) as own:
-            extra = to.extract(drawer.trace(own))
-    return replace(rendered, facts=replace(rendered.facts, fit=fitted.report), extra=extra)
+    failures = [*rendered.facts.failures, *drawer.failures]
+    facts = replace(rendered.facts, fit=fitted.report, failures=failures)
+    return replace(rendered, facts=facts, extra=extra)
 
 
-def _target(figure: Figure, to: Destination) -> Target:
-    slot, request = to.slot, request_for(figure)
-    own = (figure.get_figwidth(), figure.get_figheight())
+def _arrange_legends(figure: Figure, slot: Slot, metrics: TextMetrics) -> None:
+    """A figure that asks for its size will be drawn with the caption's text, so its legends are."""
+    if not legend_arrangement.is_waiting(figure):
+        return
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(mpl_private.override(figure.canvas, metrics=metrics))
+        if request_for(figure) is not SizeRequest.DEFAULT:
+            stack.enter_context(default_text.at_size(figure, slot.size))
+        legend_arrangement.arrange(figure)
+
+
+def _target(drawer: Drawer, to: Destination) -> Target:
+    slot, request, own = to.slot, request_for(drawer.figure), drawer.own_page
     room = (
         None if slot.name == END else slot.width_for(*(s * PT_PER_INCH for s in own)) / PT_PER_INCH
     )
@@ -134,8 +146,7 @@ def _target(figure: Figure, to: Destination) -> Target:
         greatest_text=greatest,
         greatest_note=greatest if rules.max_text and not rules.text_is_advice else math.inf,
         is_designed=is_sized and height <= tallest,
-        has_own_text=to.stock_text or not _uses_our_sizes(figure, slot.size),
-        can_run_again=to.can_run_again,
+        has_own_text=not default_text.would_change(drawer.figure, slot.size),
         agreed=to.agreed,
     )
 
@@ -146,13 +157,3 @@ def _rules(to: Destination) -> Journal:
         if rules := rules_for(to.project, to.document):
             return rules
     return Journal("", "", min_text=_LEAST_TEXT)
-
-
-def _uses_our_sizes(figure: Figure, caption: float) -> bool:
-    """Whether some text has another size than it would have under plain matplotlib."""
-    size = mpl.rcParams["font.size"]
-    if size == caption != STOCK_TEXT:
-        return True
-    is_plain = "medium" in (mpl.rcParams["axes.titlesize"], mpl.rcParams["figure.titlesize"])
-    titles = (title for title in mpl_private.titles(figure) if title.get_text())
-    return is_plain and any(title.get_fontsize() == size for title in titles)

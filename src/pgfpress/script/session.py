@@ -9,13 +9,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, ClassVar
 
-import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from pgfpress import files, generated
+from pgfpress.backend.own_metrics import OwnMetrics
 from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.errors import PressError
-from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest
+from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.probe.in_slot import in_slot
 from pgfpress.probe.model import END, Slot, placement
 from pgfpress.script import names, places, resaving
@@ -23,8 +23,7 @@ from pgfpress.script.first_guesses import FirstGuesses
 from pgfpress.script.job import Job, Output, Result
 from pgfpress.script.names import SavedFigure
 from pgfpress.script.names import figure_name as figure_name
-from pgfpress.script.render_figure import Destination, RenderedFigure, render_figure
-from pgfpress.script.restyle import restyled
+from pgfpress.script.render_figure import Destination, render_figure
 from pgfpress.tex import prelude
 from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text.glyphs import LabelError
@@ -45,6 +44,7 @@ class Session:
         self.saves = 0  # it grows whenever the script hands over a figure or a table
         self._measure = measure
         self._metrics: dict[str, TextMetrics] = {}
+        self._own_metrics: dict[str, TextMetrics] = {}
         self._measuring_in = job.home
         self._saved: dict[str, SavedFigure] = {}  # by folded name
         self._figures: weakref.WeakSet[Figure] = weakref.WeakSet()
@@ -60,6 +60,14 @@ class Session:
             self.depend_on_slot(slot.name)
             self._metrics[slot.name] = TextMetrics(self._typesetter(slot), self.note)
         return self._metrics[self._measuring_in]
+
+    def metrics_for(self, figure: Figure) -> TextMetrics:
+        """The metrics that a script sees: matplotlib's, unless it asks for the figure's size."""
+        if request_for(figure) is not SizeRequest.DEFAULT:
+            return self.metrics
+        if self._measuring_in not in self._own_metrics:
+            self._own_metrics[self._measuring_in] = OwnMetrics(self.metrics.typesetter)
+        return self._own_metrics[self._measuring_in]
 
     def require_own_process(self) -> None:
         """Refuse to go on in a forked copy of the script, whose work would be lost with it."""
@@ -136,7 +144,7 @@ class Session:
         saved = self._saved.get(files.folded(name))
         return saved is not None and names.checksum(figure) not in saved.checksums
 
-    def enter(self, name: str, *, sized_text: bool = True) -> Slot | None:
+    def enter(self, name: str) -> Slot | None:
         """Measure in this figure's slot until `leave`. None means that this run leaves it out."""
         job = self.job
         self.depend_on_slot(name)
@@ -149,9 +157,6 @@ class Session:
             assert job.probe.stopped is not None
             cause, remedy, file, line = job.probe.stopped
             raise PressError(f"its place is unknown. {cause}", remedy, file=file, line=line)
-        if sized_text and self.can_run_again and self._has_other_text_size(slot):
-            self.result.deferred[name] = slot.size
-            return None
         self._measuring_in = slot.name
         return slot
 
@@ -205,7 +210,8 @@ class Session:
             if output := result.outputs.get(saved.name):
                 result.outputs[saved.name] = replace(output, paths=tuple(saved.paths))
         if self.can_run_again and result.completed:
-            result.repeat_with |= self._guesses.corrections()
+            has_measured = self.job.home in result.boxes
+            result.repeat_with |= self._guesses.corrections(has_measured=has_measured)
         return result
 
     def _take_name(self, later: SavedFigure) -> SavedFigure | None:
@@ -232,15 +238,19 @@ class Session:
             raise PressError(cause, remedy)
         self.warn(f"{cause}; the later counts")
 
-    def _has_other_text_size(self, slot: Slot) -> bool:
-        """Whether the script has kept a default size of text that is not this slot's."""
-        return bool(slot.size != self.job.font_size == mpl.rcParams["font.size"])
-
     def _draw(self, figure: Figure, name: str, slot: Slot, options: Mapping[str, Any]) -> None:
-        rendered = self._render(figure, name, slot, options)
-        if rendered is None:
-            self.result.deferred[name] = None
-            return
+        job = self.job
+        destination = Destination(
+            project=job.project,
+            document=job.document,
+            slot=slot,
+            name=name,
+            forced_width=job.widths.get(name),
+            agreed=job.agreed.get(name),
+            extract=job.extract,
+        )
+        metrics = (self.metrics, self.metrics_for(figure))
+        rendered = render_figure(figure, destination, options, *metrics, self.note)
         for label, refusal in rendered.refused.items():
             self.refuse(name, label, refusal)
         for label, missing in rendered.undefined.items():
@@ -252,35 +262,6 @@ class Session:
         if not rendered.refused:
             kept = {"sidecars": rendered.sidecars, "facts": rendered.facts, "extra": rendered.extra}
             self.add(name, ".pgf", rendered.body, slot, **kept)
-
-    def _render(
-        self, figure: Figure, name: str, slot: Slot, options: Mapping[str, Any]
-    ) -> RenderedFigure | None:
-        job = self.job
-        has_stock_text = job.font_size is None
-
-        def render(*, stock_text: bool, can_run_again: bool) -> RenderedFigure | None:
-            destination = Destination(
-                project=job.project,
-                document=job.document,
-                slot=slot,
-                name=name,
-                forced_width=job.widths.get(name),
-                agreed=job.agreed.get(name),
-                stock_text=stock_text,
-                can_run_again=can_run_again,
-                extract=job.extract,
-            )
-            return render_figure(figure, destination, options, self.metrics, self.note)
-
-        if self.can_run_again or not (has_stock_text or self._has_other_text_size(slot)):
-            return render(stock_text=has_stock_text, can_run_again=self.can_run_again)
-        # A figure with matplotlib's own text is what a second run would make, so it is at hand.
-        with restyled(figure, slot.size):
-            if rendered := render(stock_text=False, can_run_again=has_stock_text):
-                return rendered
-        with restyled(figure, None):
-            return render(stock_text=True, can_run_again=False)
 
     def _typesetter(self, slot: Slot) -> Typesetter:
         known: dict[str, Box] = {}

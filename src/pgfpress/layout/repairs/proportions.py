@@ -9,23 +9,28 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.collections import Collection
 from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch, Patch
+from matplotlib.spines import Spine
 from matplotlib.table import Cell
 from matplotlib.text import Text
 
 from pgfpress import mpl_private
 from pgfpress.layout import ink_faults
-from pgfpress.layout.panel_letters import shown_axes, shown_legends
+from pgfpress.layout.meaning import THINNEST
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 
-_THINNEST = 0.3  # pt on paper; journals ask for a quarter of a point
 _LEAST_MARKS = 0.7  # of their size in the shrunk picture
 _NARROW_BELOW = 5.9  # pt on paper; smaller text always has the usual letters
 _MOST_REPEATS = 3
+# For each spine: whether it is at the high end of its axes, and in which direction it is set off.
+_SIDES = {"left": (False, 0), "right": (True, 0), "bottom": (False, 1), "top": (True, 1)}
 
 
 def notes(situation: Situation) -> Iterator[Change]:
@@ -56,6 +61,7 @@ def marks(situation: Situation) -> Iterator[Change]:
     """Part of the way to the author's sizes, the whole way, and on to the author's proportions."""
     now, author = situation.now.boxes, situation.author.boxes
     faulty = situation.subjects(*ink_faults.KINDS)
+    faulty |= {note.axes for note in situation.subjects("covered marks") if note.axes}
     sides = [
         np.divide(now[x].size, author[x].size).min() for x in now if x in faulty and x in author
     ]
@@ -82,6 +88,25 @@ def table_rows(situation: Situation) -> Iterator[Change]:
             yield Change("a table's rows are taller", partial(apply, factor))
 
 
+def outer_spines(situation: Situation) -> Iterator[Change]:
+    """A spine that is set off by a share of its axes comes nearer as the axes shrink."""
+    distances = {}
+    for axes, box in situation.author.boxes.items():
+        for side, spine in axes.spines.items():
+            if side in _SIDES and isinstance(position := spine.get_position(), tuple):
+                end, direction = _SIDES[side]
+                share = position[1] - 1 if end else -position[1]
+                if position[0] == "axes" and share > 0 and spine.axis in situation.subjects():
+                    distances[spine] = ("outward", share * box.size[direction])
+
+    def apply(undo: ExitStack) -> None:
+        for spine, position in distances.items():
+            undo.enter_context(mpl_private.spine_moved(spine, position))
+
+    if distances:
+        yield Change("an outer axis keeps its distance", apply)
+
+
 def narrower(situation: Situation) -> Iterator[Change]:
     """Some fonts have wider letters for small sizes: Computer Modern's by a fifth at 6 pt."""
     is_wide = any(p.line.size * situation.layout.zoom > _NARROW_BELOW for p in situation.now.parts)
@@ -104,11 +129,10 @@ def scale_marks(figure: Figure, factor: float, zoom: float, undo: ExitStack) -> 
     """Scale the markers, lines, arrows and hatches of the data, with their samples in legends."""
 
     def thinner(width: float) -> float:
-        return max(width * factor, min(width, _THINNEST / zoom))
+        return max(width * factor, min(width, THINNEST / zoom))
 
-    data = [a for x in shown_axes(figure) for a in (*x.lines, *x.collections, *x.patches)]
-    samples = [a for x in shown_legends(figure) for a in x.findobj(Line2D) + x.findobj(Collection)]
-    for artist in (*data, *samples):
+    shown = list(_marks(figure))
+    for artist in shown:
         if isinstance(artist, FancyArrowPatch):
             set_for_now(undo, artist, mutation_scale=artist.get_mutation_scale() * factor)
         if isinstance(artist, Line2D):
@@ -123,9 +147,21 @@ def scale_marks(figure: Figure, factor: float, zoom: float, undo: ExitStack) -> 
             if hasattr(artist, "set_sizes") and len(sizes := artist.get_sizes()):  # type: ignore[attr-defined]
                 artist.set_sizes(mpl_private.marker_areas(artist, sizes) * factor**2)
     if (repeats := min(round(1 / factor), _MOST_REPEATS)) > 1:
-        swatches = (patch for legend in shown_legends(figure) for patch in legend.findobj(Patch))
-        for artist in (*data, *swatches):
+        for artist in shown:
             _repeat_hatch(undo, artist, repeats, thinner)
+
+
+def _marks(parent: Any) -> Iterator[Artist]:
+    """The data and their keys, wherever a library keeps them, without frames and ticks."""
+    for child in parent.get_children():
+        is_frame = child is getattr(parent, "patch", None) or isinstance(child, Spine | Cell)
+        if isinstance(parent, Legend) and child is parent.get_frame():
+            continue
+        if child.get_visible() and not is_frame and not isinstance(child, Axis | Text):
+            if isinstance(child, Line2D | Patch | Collection):
+                yield child
+            else:
+                yield from _marks(child)
 
 
 def _repeat_hatch(

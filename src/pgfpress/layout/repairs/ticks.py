@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import copy
 import math
-import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from matplotlib.axis import Axis, Tick
-from matplotlib.category import StrCategoryLocator
-from matplotlib.ticker import FixedLocator, Formatter, MaxNLocator
+from matplotlib.axis import Axis
+from matplotlib.ticker import FixedFormatter, Formatter, MaxNLocator
 
 from pgfpress import mpl_private
 from pgfpress.layout import quads
+from pgfpress.layout.axis_meaning import AxisMeaning, asked_for_room, date_rank
 from pgfpress.layout.parts import TextPart
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.layout.repairs.wrapping import wrapped
@@ -24,22 +25,34 @@ from pgfpress.layout.text_faults import fault
 
 SLANTED = "tick labels are slanted"
 _GAP = 0.3  # ems between labels that are kept
-_LONG_RUN = 8  # from this many evenly spaced numbers, a reader can tell those left out
-_MOST_SLANTED = 20  # so many may be categories, such as years, and are all kept if they can slant
-_NUMBER = re.compile(r"[^\w]*?(-?\d[\d,]*\.?\d*)\W*")
 
 
 def fewer(situation: Situation) -> Iterator[Change]:
-    crowded = {a: p for a, p in _crowded(situation).items() if _is_scale(a, p)}
+    """First matplotlib chooses fewer ticks, where it can. Otherwise labels are left out."""
+    kept = {}
+    for axis, parts in _crowded(situation).items():
+        if (reading := _reading(axis, situation)).is_scale:
+            kept[axis] = _kept(axis, _by_place(parts), reading)
+    movable = [axis for axis in kept if _can_relocate(axis, situation)]
 
-    def apply(relocates: bool, undo: ExitStack) -> None:
-        for axis, parts in crowded.items():
-            _thin(undo, axis, parts, relocates=relocates)
+    def apply(relocated: list[Axis], undo: ExitStack) -> None:
+        for axis, places in kept.items():
+            if axis in relocated:
+                _relocate(undo, axis, len(places))
+            else:
+                _label_only(undo, axis, places, _reading(axis, situation).room)
 
-    if any(isinstance(axis.get_major_locator(), MaxNLocator) for axis in crowded):
-        yield Change("fewer ticks are labelled", partial(apply, True))
-    if crowded:
-        yield Change("fewer ticks are labelled", partial(apply, False))
+    if movable:
+        yield Change("fewer ticks are labelled", partial(apply, movable))
+    if kept:
+        yield Change("fewer ticks are labelled", partial(apply, []))
+
+
+def _can_relocate(axis: Axis, situation: Situation) -> bool:
+    reading = _reading(axis, situation)
+    is_listed = isinstance(axis.get_major_formatter(), FixedFormatter)
+    is_automatic = isinstance(axis.get_major_locator(), MaxNLocator) and not is_listed
+    return is_automatic and reading.has_one_look and reading.unit() is not None
 
 
 def more(situation: Situation) -> Iterator[Change]:
@@ -58,7 +71,9 @@ def more(situation: Situation) -> Iterator[Change]:
 def wrap(situation: Situation) -> Iterator[Change]:
     widths = {}
     for axis, parts in _crowded(situation).items():
-        if axis.axis_name == "x" and not _is_scale(axis, parts) and not _angle(parts):  # type: ignore[attr-defined]
+        if axis.axis_name == "x" and not _angle(parts):  # type: ignore[attr-defined]
+            if _reading(axis, situation).is_scale:
+                continue
             step = axis.axes.bbox.width / len({part.placed.serial for part in parts})
             widths[axis] = (min(step, _step(parts)) - _GAP * parts[0].line.size) / _letter(parts)
     yield from _wrapping(widths, situation)
@@ -121,61 +136,56 @@ def _crowded(situation: Situation) -> dict[Axis, list[TextPart]]:
     return {a: situation.parts_of(a) for a in _axes(situation) if frozenset([a]) in alone}
 
 
-def _tick(part: TextPart) -> Tick:
-    return next(owner for owner in part.placed.owners if isinstance(owner, Tick))
+def _reading(axis: Axis, situation: Situation) -> AxisMeaning:
+    """The labels as they are now. Whether they are a scale is judged by all of the author's."""
+    assert situation.now.meaning and situation.author.meaning
+    now = situation.now.meaning.axes[axis]
+    return replace(now, is_scale=situation.author.meaning.axes.get(axis, now).is_scale)
 
 
-def _is_scale(axis: Axis, parts: Sequence[TextPart]) -> bool:
-    """Whether the labels are readings of a scale, of which some can go without loss."""
-    locator = axis.get_major_locator()
-    if not isinstance(locator, FixedLocator | StrCategoryLocator):
-        return isinstance(locator, MaxNLocator) or not all(p.line.text.isalpha() for p in parts)
-    texts = [part.line.text.replace("\\mathdefault", "").replace("−", "-") for part in parts]
-    numbers = [_NUMBER.fullmatch(text) for text in texts]
-    if not all(numbers):
-        return all("10^" in text for text in texts)
-    values = np.array([float(found[1].replace(",", "")) for found in numbers if found])
-    places = np.array([_tick(part).get_loc() for part in parts])
-    if np.allclose(values, places, rtol=0.02, atol=1e-3 * np.ptp(places)):
-        return True
-    if _can_slant(axis) and len(values) <= _MOST_SLANTED:
-        return False
-    steps = np.diff(values)
-    # Labels down the side cannot be slanted, so there it is enough that they are in order.
-    is_sorted = axis.axis_name == "y" and abs(np.sign(steps).sum()) == len(steps)  # type: ignore[attr-defined]
-    return len(values) >= _LONG_RUN and bool(is_sorted or np.allclose(steps, steps[0]))
-
-
-def _thin(undo: ExitStack, axis: Axis, parts: Sequence[TextPart], *, relocates: bool) -> None:
-    """With `relocates`, matplotlib chooses fewer ticks where it can. Else labels are left out."""
+def _by_place(parts: Sequence[TextPart]) -> dict[float, list[TextPart]]:
     labels: dict[float, list[TextPart]] = {}
-    for part in sorted(parts, key=lambda part: _tick(part).get_loc()):
-        labels.setdefault(_tick(part).get_loc(), []).append(part)
-    places, major = list(labels), set(axis.get_majorticklocs())
-    steps = np.diff(places)
+    for part in sorted(parts, key=lambda part: part.place or 0):
+        labels.setdefault(part.place or 0, []).append(part)
+    return labels
+
+
+def _kept(axis: Axis, labels: dict[float, list[TextPart]], reading: AxisMeaning) -> list[float]:
+    """The most labels that are apart and say all that the reader needs. Even steps stay even."""
+    places = list(labels)
+    steps = np.diff(axis.get_transform().transform(places))
     if len(places) > 2 and np.allclose(steps, steps[0], rtol=0.12):  # months differ in length
-        stride = next(
-            n
-            for n in range(2, len(places) + 1)
-            if all(
-                _is_clear(labels[a], labels[b]) for a, b in zip(places, places[n:], strict=False)
-            )
-        )
-        locator = axis.get_major_locator()
-        if relocates and isinstance(locator, MaxNLocator):
-            coarser = copy.copy(locator)
-            coarser.set_params(nbins=max(math.ceil(len(places) / stride), 2))
-            undo.enter_context(mpl_private.override(axis.major, locator=coarser))
-            return
-        kept = places[places.index(0) % stride if 0 in places else 0 :: stride]
-    else:
-        kept = []
-        for place in sorted(places, key=lambda place: (place not in major, place != 0)):
-            if all(_is_clear(labels[place], labels[other]) for other in kept):
-                kept.append(place)
-    dropped = set(places) - set(kept)
+        zero = places.index(0) if 0 in places else 0
+        for stride in range(2, len(places)):
+            for first in range(zero, zero + stride):
+                kept = places[first % stride :: stride]
+                is_apart = all(_is_clear(labels[a], labels[b]) for a, b in pairwise(kept))
+                if len(kept) > 1 and is_apart and reading.can_do_with(kept):
+                    return kept
+    major = set(axis.get_majorticklocs())
+    ranks = {label.place: date_rank(label) if reading.is_dates else 0 for label in reading.labels}
+    kept = []
+    for place in sorted(places, key=lambda at: (-ranks.get(at, 0), at not in major, at != 0)):
+        if all(_is_clear(labels[place], labels[other]) for other in kept):
+            kept.append(place)
+    if not reading.can_do_with(kept):  # some years had to go, so the months between them go too
+        lost = max(ranks.get(place, 0) for place in places if place not in kept)
+        kept = [place for place in kept if ranks.get(place, 0) >= lost]
+    return kept
+
+
+def _relocate(undo: ExitStack, axis: Axis, count: int) -> None:
+    coarser: Any = copy.copy(axis.get_major_locator())
+    coarser.set_params(nbins=max(count, 2))
+    undo.enter_context(mpl_private.override(axis.major, locator=coarser))
+
+
+def _label_only(undo: ExitStack, axis: Axis, kept: list[float], room: int) -> None:
+    """The axis keeps its ticks from now on, or a later change could bring back the crowding."""
+    asked = asked_for_room(axis)
+    undo.enter_context(mpl_private.override(asked, get_tick_space=partial(int, room)))
     for formatter in (axis.get_major_formatter(), axis.get_minor_formatter()):
-        _reword(undo, formatter, lambda place, text: "" if place in dropped else text)
+        _reword(undo, formatter, lambda place, text: text if place in kept else "")
 
 
 def _is_clear(one: Sequence[TextPart], other: Sequence[TextPart]) -> bool:
@@ -223,5 +233,5 @@ def _letter(parts: Sequence[TextPart]) -> float:
 
 def _step(parts: Sequence[TextPart]) -> float:
     """The least distance between two ticks of an x axis."""
-    centres = {_tick(part).get_loc(): np.mean(part.line.corners, axis=0)[0] for part in parts}
+    centres = {part.place: np.mean(part.line.corners, axis=0)[0] for part in parts}
     return float(np.diff(sorted(centres.values())).min(initial=np.inf))

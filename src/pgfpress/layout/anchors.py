@@ -1,0 +1,134 @@
+"""Find the lines, shapes and notes that are placed on the page, and yet point at data.
+
+A script may join two panels by a line in figure coordinates. Nothing moves such a line when the
+panels move, so it has to be carried along with them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure, FigureBase
+from matplotlib.lines import Line2D
+from matplotlib.patches import ConnectionPatch, Patch
+from matplotlib.path import Path
+from matplotlib.text import Annotation, Text
+from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform
+
+from pgfpress import mpl_private
+from pgfpress.layout import quads
+from pgfpress.layout.panel_letters import shown_axes
+
+_ON_EDGE = 1.0  # bp; a point this near to an axes counts as on it
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """Some points of an artist. `system` names the attribute that holds their coordinate system."""
+
+    artist: Artist
+    system: str
+    points: Any
+
+    def transform(self) -> Transform | None:
+        """From the points to the page. It is None if they follow an axes or another artist."""
+        figure: Any = self.artist.figure
+        system = getattr(self.artist, self.system)
+        if isinstance(system, str):
+            named = {
+                "figure fraction": figure.transFigure,
+                "subfigure fraction": figure.transSubfigure,
+                "figure points": Affine2D().scale(1 / 72) + figure.dpi_scale_trans,
+                "figure pixels": IdentityTransform(),
+            }
+            return named.get(system)
+        if not isinstance(system, Transform):
+            return None
+        on_page = (figure.transFigure, figure.transSubfigure)
+        is_fixed = system is figure.dpi_scale_trans or isinstance(system, Carried)
+        return system if is_fixed or any(map(system.contains_branch, on_page)) else None
+
+    def on_page(self) -> Any:
+        return (self.transform() or IdentityTransform()).transform(self.points)
+
+
+class Carried(Transform):
+    """Keeps each point at its place relative to the axes that it lay on, or was nearest to."""
+
+    input_dims = output_dims = 2
+
+    def __init__(self, to_page: Transform, panels: Sequence[Axes]) -> None:
+        super().__init__()
+        self._to_page: Any = to_page.frozen()
+        self._boxes = {axes: axes.bbox.frozen() for axes in panels}
+        self.set_children(*(axes.transAxes for axes in panels))
+
+    def transform_non_affine(self, values: Any) -> Any:
+        points = self._to_page.transform(np.reshape(values, (-1, 2)))
+        for point in points:
+            axes = nearest(point, self._boxes)
+            box = self._boxes[axes]
+            point[:] = axes.transAxes.transform((point - box.min) / box.size)
+        return points
+
+
+def panels_with_data(figure: Figure) -> list[Axes]:
+    """The smallest come first, so that a point on an inset belongs to the inset."""
+    found = [axes for axes in shown_axes(figure) if axes.has_data() and min(axes.bbox.size) > 0]
+    return sorted(found, key=lambda axes: axes.bbox.width * axes.bbox.height)
+
+
+def nearest(point: Any, boxes: dict[Axes, Bbox]) -> Axes:
+    return min(boxes, key=lambda axes: quads.distance(point, boxes[axes].extents))
+
+
+def on_data(figure: Figure) -> list[Anchor]:
+    """The anchors on the page that touch a panel, in the present layout."""
+    boxes = [axes.bbox.padded(_ON_EDGE) for axes in panels_with_data(figure)]
+    found = []
+    for anchor in on_page(figure):
+        path = Path(anchor.on_page())
+        if any(_touches(path, box) for box in boxes):
+            found.append(anchor)
+    return found
+
+
+def on_page(figure: Figure) -> Iterator[Anchor]:
+    """All anchors whose coordinates are those of the page."""
+    titles = set(mpl_private.titles(figure))
+    for artist in _artists(figure):
+        if artist.get_visible() and artist not in titles:
+            yield from (each for each in _anchors(artist) if each.transform() is not None)
+
+
+def _touches(path: Path, box: Bbox) -> bool:
+    return bool(box.count_contains(path.vertices)) or path.intersects_bbox(box, filled=False)
+
+
+def _artists(figure: Any) -> Iterator[Artist]:
+    holders: list[FigureBase | Axes] = [figure]
+    for part in holders:
+        holders += getattr(part, "subfigs", ())
+    for holder in (*holders, *shown_axes(figure)):
+        yield from (*holder.artists, *holder.lines, *holder.patches, *holder.texts)
+
+
+def _anchors(artist: Any) -> Iterator[Anchor]:
+    if isinstance(artist, Annotation):
+        yield Anchor(artist, "xycoords", [artist.xy])
+        yield Anchor(artist, "anncoords", [artist.xyann])
+    elif isinstance(artist, ConnectionPatch):
+        ends: Any = artist
+        yield Anchor(artist, "coords1", [ends.xy1])
+        yield Anchor(artist, "coords2", [ends.xy2])
+    elif isinstance(artist, Text):
+        yield Anchor(artist, mpl_private.TRANSFORM, [artist.get_position()])
+    elif isinstance(artist, Line2D) and len(artist.get_xydata()):  # type: ignore[arg-type]
+        yield Anchor(artist, mpl_private.TRANSFORM, artist.get_xydata())
+    elif isinstance(artist, Patch):
+        yield Anchor(artist, mpl_private.TRANSFORM, mpl_private.patch_points(artist))

@@ -1,0 +1,145 @@
+"""Give the text that a script left at matplotlib's defaults the caption's font and size.
+
+A script runs with matplotlib's own sizes, so that it makes the picture that its author saw. The
+caption's size is tried afterwards, on the finished figure.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import math
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
+from matplotlib.collections import PathCollection
+from matplotlib.figure import Figure
+from matplotlib.font_manager import font_scalings
+from matplotlib.legend import Legend
+from matplotlib.offsetbox import DrawingArea, PackerBase
+from matplotlib.table import Cell
+from matplotlib.text import Text
+from matplotlib.transforms import Affine2D
+
+from pgfpress import mpl_private
+from pgfpress.backend.text_metrics import FAMILY
+from pgfpress.layout.target import STOCK_TEXT
+
+# In a build, the default size is 10 in all but its last bit. It draws the same, and can be told
+# from a 10 that the script has typed.
+DEFAULT_SIZE = math.nextafter(STOCK_TEXT, 0)
+_STOCK_FAMILY = ["sans-serif"]
+_TITLE_SIZES = ("axes.titlesize", "figure.titlesize", "figure.labelsize")
+
+
+@contextlib.contextmanager
+def in_manuscript_font(figure: Figure) -> Iterator[None]:
+    """For a figure that was made under plain Python. A build sets the default font beforehand."""
+    if not _is_default("font.family") or mpl.rcParams["font.family"] != _STOCK_FAMILY:
+        yield
+        return
+    with mpl.rc_context({"font.family": [FAMILY]}), _fonts_kept(figure) as texts:
+        for text in texts:
+            if text.get_fontfamily() == _STOCK_FAMILY:
+                text.set_fontfamily(FAMILY)
+        yield
+
+
+@contextlib.contextmanager
+def at_size(figure: Figure, size: float) -> Iterator[None]:
+    """Inside, the default text has this size in points, and so do titles."""
+    wanted: dict[Any, Any] = {"font.size": size, **dict.fromkeys(_TITLE_SIZES, "medium")}
+    settings = {key: value for key, value in wanted.items() if _is_default(key)}
+    sizes = _new_sizes(figure, size)
+    with mpl.rc_context(settings), _fonts_kept(figure), ExitStack() as undo:
+        for legend in (artist for artist in _artists(figure) if isinstance(artist, Legend)):
+            if legend.get_texts() and (first := legend.get_texts()[0]) in sizes:
+                _scale_spaces(legend, sizes[first] / float(first.get_fontsize()), undo)
+        for text, points in sizes.items():
+            text.set_fontsize(points)
+        yield
+
+
+def would_change(figure: Figure, size: float) -> bool:
+    """Whether `at_size` gives any shown text another size."""
+    sizes = _new_sizes(figure, size)
+    if _is_default("font.size") and size != STOCK_TEXT:
+        return bool(sizes)
+    return any(text.get_text() and text.get_visible() for text in sizes)
+
+
+def _new_sizes(figure: Figure, size: float) -> dict[Text, float]:
+    old = mpl.rcParams["font.size"]
+    new = size if _is_default("font.size") else old
+    # Under plain Python, a 12 is likelier to have been typed than to come from "large".
+    shares = {share for share in font_scalings.values() if old != STOCK_TEXT or share != 1.2}
+    by_size = {share * old: share * new for share in shares}
+    titles = set(mpl_private.titles(figure)) if all(map(_is_default, _TITLE_SIZES)) else set()
+    sizes = {}
+    for text in (artist for artist in _artists(figure) if isinstance(artist, Text)):
+        own = float(text.get_fontsize())
+        is_large_title = text in titles and own == font_scalings["large"] * old
+        wanted = new if is_large_title else by_size.get(own, own)
+        if not math.isclose(wanted, own):
+            sizes[text] = wanted
+    return sizes
+
+
+def _is_default(setting: Any) -> bool:
+    return bool(mpl.rcParams[setting] == mpl.rcParamsDefault[setting])
+
+
+def _artists(parent: Any) -> Iterator[Artist]:
+    """Unlike `findobj`, this reaches an axis' spare ticks, which a later layout may need."""
+    yield parent
+    if isinstance(parent, Axis):
+        yield from (parent.label, parent.offsetText)
+        for tick in (*parent.majorTicks, *parent.minorTicks):
+            yield from (tick.label1, tick.label2)
+    elif isinstance(parent, Cell):
+        yield parent.get_text()
+    else:
+        for child in parent.get_children():
+            yield from _artists(child)
+
+
+@contextlib.contextmanager
+def _fonts_kept(figure: Figure) -> Iterator[list[Text]]:
+    """Yield all the texts, and restore their fonts afterwards."""
+    artists = list(_artists(figure))
+    texts = [artist for artist in artists if isinstance(artist, Text)]
+    fonts = {text: text.get_fontproperties().copy() for text in texts}
+    try:
+        yield texts
+    finally:
+        for text, font in fonts.items():
+            text.set_fontproperties(font)
+        # A tick that was made meanwhile has copied the first one's font.
+        for axis in (artist for artist in artists if isinstance(artist, Axis)):
+            for first, *others in (axis.majorTicks, axis.minorTicks):
+                for tick in (tick for tick in others if tick.label1 not in fonts):
+                    tick.label1.set_fontproperties(first.label1.get_fontproperties())
+                    tick.label2.set_fontproperties(first.label2.get_fontproperties())
+
+
+def _scale_spaces(legend: Legend, factor: float, undo: ExitStack) -> None:
+    """A legend's gaps and keys were sized by its font when it was made."""
+
+    def scale(item: object, *lengths: str) -> None:
+        scaled = {name: (getattr(item, name) or 0) * factor for name in lengths}
+        undo.enter_context(mpl_private.override(item, **scaled))
+
+    scale(legend, "borderaxespad")
+    for packer in legend.findobj(PackerBase):
+        scale(packer, "pad", "sep")
+    for area in legend.findobj(DrawingArea):
+        scale(area, "width", "height", "xdescent", "ydescent")
+        for key in area.get_children():
+            if isinstance(key, PathCollection):
+                undo.callback(key.set_offsets, key.get_offsets())
+                key.set_offsets(key.get_offsets() * factor)  # type: ignore[operator]
+            else:
+                undo.enter_context(mpl_private.pre_transformed(key, Affine2D().scale(factor)))

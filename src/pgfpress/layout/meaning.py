@@ -1,0 +1,269 @@
+"""Read what a drawn figure says, and compare a candidate layout with the author's picture.
+
+Fitting may change how a figure looks, and never what it says. So a small description is read from
+the author's picture and from each candidate: its axes, texts, legends, the sizes of its marks, and
+what points at its data. A candidate whose description differs is rejected. `ties` keeps the usual
+differences from arising, but nothing here relies on that.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis, Tick
+from matplotlib.collections import Collection
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+
+from pgfpress import mpl_private
+from pgfpress.layout import anchors, axis_meaning, quads
+from pgfpress.layout.axis_meaning import AxisMeaning
+from pgfpress.layout.drawing import DrawnFigure
+from pgfpress.layout.panel_letters import shown_axes, shown_legends
+from pgfpress.layout.text_lines import placed_lines
+
+Sight = Literal["shown", "cut", "hidden"]
+THINNEST = 0.3  # pt on paper; journals ask for a quarter of a point, so no line is made thinner
+_SAME_RATIO = 0.03
+# How far a thing may move, as a share of the side of the axes that it lies on.
+_ANCHOR_SLACK, _INSET_SLACK, _LIMIT_SLACK = 0.01, 0.05, 0.01
+
+
+@dataclass(frozen=True)
+class Words:
+    """One text as it was drawn."""
+
+    artist: Text
+    words: str  # without white space, which wrapping changes
+    sight: Sight
+    is_off_page: bool
+    owners: tuple[Artist, ...]
+
+    @property
+    def axis(self) -> Axis | None:
+        return next((owner for owner in self.owners if isinstance(owner, Axis)), None)
+
+    @property
+    def is_reading(self) -> bool:
+        """Whether it is a tick's label or an offset."""
+        axis = self.axis
+        is_offset = axis is not None and self.artist is axis.offsetText
+        return is_offset or any(isinstance(owner, Tick) for owner in self.owners)
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a figure says. Lengths are bp on its canvas."""
+
+    texts: Sequence[Words]
+    axes: Mapping[Axis, AxisMeaning]
+    headings: Mapping[Text, object]  # what each entry of a legend stands under
+    mark_sizes: Mapping[Artist, float]
+    line_widths: Mapping[Artist, float]  # of those that are not at the least width
+    hatches: Mapping[Artist, float]  # how many signs each has
+    boxes: Mapping[Axes, Bbox]
+    views: Mapping[Axes, Bbox]  # in data coordinates
+    anchors: Mapping[tuple[Artist, str], Any]  # points that are placed on the page
+    on_data: Sequence[tuple[Artist, str]]  # those of them that touch a panel
+    scale_bars: Mapping[Artist, float]  # each one's share of the width of its image's axes
+
+    def strayed(self, text: Words) -> bool:
+        """Whether this is the label of a shown axis, which the tick labels push off the page."""
+        axis = text.axis
+        return axis is not None and text.artist is axis.label and bool(self.axes[axis].labels)
+
+
+def read(drawn: DrawnFigure) -> Meaning:
+    """Read a figure while its layout stands."""
+    figure, texts = drawn.figure, list(_texts(drawn))
+    shown = {text.artist: text.words for text in texts if text.sight != "hidden"}
+    hidden = {text.artist for text in texts if text.sight == "hidden"}
+    panels = shown_axes(figure)
+    every_axis: list[Axis] = [text.axis for text in texts if text.axis]
+    every_axis += [axis for axes in panels if axes.axison for axis in (axes.xaxis, axes.yaxis)]
+    inked = {each.owners[-1] for each in drawn.trace.outlines if each.owners}
+    inked |= {each.owners[-1] for each in drawn.trace.markers if each.owners}
+    widths = {artist: _line_width(artist) for artist in inked}
+    return Meaning(
+        texts=texts,
+        axes={axis: axis_meaning.read(axis, shown, hidden) for axis in dict.fromkeys(every_axis)},
+        headings={k: v for each in shown_legends(figure) for k, v in _headings(each, inked)},
+        mark_sizes={artist: _mark_size(artist) for artist in inked},
+        line_widths={k: v for k, v in widths.items() if v * drawn.zoom > 1.01 * THINNEST},
+        hatches={o.owners[-1]: len(o.hatch) for o in drawn.trace.outlines if o.hatch and o.owners},
+        boxes={axes: axes.bbox.frozen() for axes in anchors.panels_with_data(figure)},
+        views={axes: axes.viewLim.frozen() for axes in panels if axes.name == "rectilinear"},
+        anchors=dict(_anchors(drawn)),
+        on_data=[(each.artist, each.system) for each in anchors.on_data(figure)],
+        scale_bars=dict(_scale_bars(panels)),
+    )
+
+
+def differences(author: Meaning, now: Meaning) -> list[str]:
+    """Describe each way in which `now` says something else than `author`."""
+    found = [*_other_texts(author, now), *_moved_anchors(author, now), *_moved_insets(author, now)]
+    for axis, own in author.axes.items():
+        if axis in now.axes:
+            found += axis_meaning.differences(own, now.axes[axis])
+        elif own.labels:
+            found.append("an axis would lose its labels")
+    if any(now.headings.get(entry) != own for entry, own in author.headings.items()):
+        found.append("a legend's entry would stand under another heading")
+    if not _keeps_ratios(author.mark_sizes, now.mark_sizes):
+        found.append("markers would lose their ratio to each other or to their keys")
+    if not _keeps_ratios(author.line_widths, now.line_widths):
+        found.append("lines would lose their ratio to each other or to their keys")
+    if not _keeps_ratios(author.hatches, now.hatches):
+        found.append("a hatch would differ from its key")
+    if not _keeps_ratios({**author.scale_bars, None: 1}, {**now.scale_bars, None: 1}):
+        found.append("a scale bar would have another length")
+    if any(_hides_data(axes, own, now.views.get(axes, own)) for axes, own in author.views.items()):
+        found.append("an axes would show less of its data")
+    return found
+
+
+def insets(boxes: Mapping[Axes, Bbox]) -> Iterator[tuple[Axes, Axes]]:
+    """Each axes that the script has placed on another by figure coordinates, and that other."""
+    for inset, box in boxes.items():
+        if inset.get_subplotspec() is None and inset.get_axes_locator() is None:
+            hosts = (axes for axes, frame in boxes.items() if _surrounds(frame, box))
+            if host := next(hosts, None):
+                yield inset, host
+
+
+def _surrounds(frame: Bbox, box: Bbox) -> bool:
+    is_smaller = math.prod(box.size) < 0.9 * math.prod(frame.size)  # which a twin is not
+    return is_smaller and frame.contains(*box.min) and frame.contains(*box.max)
+
+
+def _texts(drawn: DrawnFigure) -> Iterator[Words]:
+    lines = defaultdict(list)
+    for placed, line in placed_lines(drawn):
+        if placed.owners and isinstance(placed.owners[-1], Text):
+            lines[placed.serial].append((placed, line))
+    page = (0, 0, drawn.picture.width, drawn.picture.height)
+    for group in lines.values():
+        placed, first = group[0]
+        box = quads.bounds(corner for _, line in group for corner in line.corners)
+        share = _share_within(box, first.view)
+        sight: Sight = "shown" if share > 0.5 else "cut" if share else "hidden"
+        words = "".join("".join(line.text.split()) for _, line in group)
+        artist: Any = placed.owners[-1]
+        yield Words(artist, words, sight, not _share_within(box, page), placed.owners)
+
+
+def _share_within(box: quads.Rect, view: Sequence[float]) -> float:
+    left, bottom, right, top = quads.common(box, view)
+    if left > right or bottom > top:
+        return 0.0
+    area = (box[2] - box[0]) * (box[3] - box[1])
+    return (right - left) * (top - bottom) / area if area else 1.0
+
+
+def _other_texts(author: Meaning, now: Meaning) -> Iterator[str]:
+    """Texts go by their words, since some libraries make new artists for each drawing."""
+
+    def count(meaning: Meaning, *sights: Sight) -> Counter[str]:
+        return Counter(t.words for t in meaning.texts if t.sight in sights and not t.is_reading)
+
+    strayed = Counter(text.words for text in author.texts if author.strayed(text))
+    for words in count(author, "shown") - count(now, "shown", "cut"):
+        yield f"the text {words[:50]} would be lost"
+    for words in count(now, "shown") - count(author, "shown", "cut") - strayed:
+        yield f"the text {words[:50]} would come into view"
+
+
+def _headings(legend: Legend, inked: set[Artist]) -> Iterator[tuple[Text, object]]:
+    """An entry with no key is a heading. A key with no label makes the legend a table."""
+    columns = mpl_private.legend_entries(legend)
+    is_table = len(columns) > 1 and not all(text.get_text() for text in legend.get_texts())
+    for index, column in enumerate(columns):
+        heading: object = index if is_table else None
+        for key, text in column:
+            if inked.isdisjoint(key.findobj()) and not is_table:
+                heading = text
+            elif heading is not None:
+                yield text, heading
+
+
+def _mark_size(artist: Artist) -> float:
+    if isinstance(artist, Line2D) and artist.get_marker() not in ("None", "none", "", " "):
+        return float(artist.get_markersize())
+    areas = np.ma.masked_invalid(getattr(artist, "get_sizes", list)()).compressed()
+    return float(areas.max(initial=0) ** 0.5)
+
+
+def _line_width(artist: Artist) -> float:
+    if isinstance(artist, Line2D) and artist.get_linestyle() == "None":
+        return 0.0
+    if isinstance(artist, Line2D | Collection):
+        return float(np.max(artist.get_linewidth(), initial=0))
+    return 0.0
+
+
+def _keeps_ratios(before: Mapping[Any, float], after: Mapping[Any, float]) -> bool:
+    ratios = [after[key] / size for key, size in before.items() if size and key in after]
+    return not ratios or max(ratios) <= (1 + _SAME_RATIO) * min(ratios)
+
+
+def _scale_bars(panels: Sequence[Axes]) -> Iterator[tuple[Artist, float]]:
+    """Only a drawing whose size is in points can lose its ratio to the image."""
+    for axes in panels:
+        for box in axes.artists if axes.images else ():
+            if isinstance(box, AnchoredOffsetbox) and box.get_visible():
+                for area in box.findobj(DrawingArea):
+                    yield area, area.width / max(axes.bbox.width, 1)
+
+
+def _anchors(drawn: DrawnFigure) -> Iterator[tuple[tuple[Artist, str], Any]]:
+    """A line keeps its path between drawings, so it is read from where it was really drawn."""
+    paths = {each.owners[-1]: each.path for each in drawn.trace.outlines if each.owners}
+    for anchor in anchors.on_page(drawn.figure):
+        is_line = isinstance(anchor.artist, Line2D) and anchor.artist in paths
+        points = paths[anchor.artist].vertices if is_line else anchor.on_page()
+        yield (anchor.artist, anchor.system), points
+
+
+def _moved_anchors(author: Meaning, now: Meaning) -> Iterator[str]:
+    for key in author.on_data:
+        for own, point in zip(author.anchors[key], now.anchors.get(key, ()), strict=False):
+            axes = anchors.nearest(own, dict(author.boxes))
+            if _distance(own, point, axes, author, now) > _ANCHOR_SLACK:
+                yield "a line or note in figure coordinates would leave its data"
+                return
+
+
+def _moved_insets(author: Meaning, now: Meaning) -> Iterator[str]:
+    for inset, host in insets(author.boxes):
+        if inset in now.boxes:
+            own, centre = (each.boxes[inset].get_points().mean(axis=0) for each in (author, now))
+            if _distance(own, centre, host, author, now) > _INSET_SLACK:
+                yield "an inset would cover another part of its axes"
+
+
+def _distance(own: Any, point: Any, axes: Axes, author: Meaning, now: Meaning) -> float:
+    """How far a point has moved on an axes, as a share of its side."""
+    if axes not in now.boxes:
+        return 0.0
+    before, after = author.boxes[axes], now.boxes[axes]
+    moved = (own - before.min) / before.size - (point - after.min) / after.size
+    return float(np.nan_to_num(np.abs(moved)).max())
+
+
+def _hides_data(axes: Axes, own: Bbox, view: Bbox) -> bool:
+    """An axes with a fixed aspect may keep it by moving its limits."""
+    low, high = np.fmax(own.min, axes.dataLim.min), np.fmin(own.max, axes.dataLim.max)
+    slack = _LIMIT_SLACK * np.abs(own.size)
+    return bool((view.min > low + slack).any() or (view.max < high - slack).any()) and all(
+        low < high
+    )

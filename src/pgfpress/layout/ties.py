@@ -1,0 +1,178 @@
+"""Tie down the parts of a figure whose meaning depends on its size, before any resizing.
+
+matplotlib picks other ticks on a smaller axis, and leaves page coordinates where they are. The
+ties are found in the author's picture. They hold for every layout that is tried, and are undone
+after savefig.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis, Tick
+from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.lines import Line2D
+from matplotlib.text import Annotation
+from matplotlib.ticker import LogFormatter, NullFormatter, ScalarFormatter
+from matplotlib.transforms import Bbox, BboxTransformFrom, TransformedBbox
+
+from pgfpress import mpl_private
+from pgfpress.layout import anchors, axis_meaning, gaps, hits, meaning, search, spacing
+from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
+from pgfpress.layout.meaning import Meaning, Words
+from pgfpress.layout.panel_letters import shown_axes
+from pgfpress.layout.resize import has_engine
+
+# A tie alters the figure's artists, and pushes onto the stack what puts them back.
+Tie = Callable[[ExitStack], None]
+_AT_EDGE = 0.5  # bp
+
+
+def read_and_tie(drawer: Drawer, undo: ExitStack) -> Meaning | None:
+    """Read the author's picture and tie the figure to it. None means that it could not be read."""
+    own = drawer.in_own_fonts()
+    with search.applied(own, ()), own.laid_out(Layout(own.own_size, spacing="as saved")) as metrics:
+        drawn = own.trace(metrics)
+        try:
+            said = meaning.read(drawn)
+            ties = tie(drawn, said, is_cropped=isinstance(own.crop.box, Bbox))
+        except Exception as error:
+            drawer.failed("reading what it says, so it is only scaled", error)
+            return None
+    for each in ties:
+        each(undo)
+    return said
+
+
+def note(said: Meaning | None) -> str:
+    """Tell the author of a title or a note that the page leaves out, which is seldom meant."""
+    lost = [text for text in left_off(said) if text.axis is None] if said else []
+    if not lost:
+        return ""
+    first = lost[0].artist.get_text().strip().partition("\n")[0][:40]
+    return f"'{first}' lies outside the script's page, and is left out as matplotlib leaves it out"
+
+
+def tie(drawn: DrawnFigure, said: Meaning, *, is_cropped: bool) -> list[Tie]:
+    """Find the ties while the author's layout stands. `is_cropped` is for an explicit box."""
+    figure = drawn.figure
+    page = (0, 0, drawn.picture.width, drawn.picture.height)
+    ties = [*_fixed_ticks(said), *_carried(figure), *_left_off(figure, said, page)]
+    if is_cropped and has_engine(figure):
+        places = {axes: axes.get_position(original=True) for axes in figure.axes}
+        ties.insert(0, partial(_freeze, figure, places))
+    elif has_engine(figure):
+        for inset, host in meaning.insets(said.boxes):
+            share = said.boxes[inset].transformed(BboxTransformFrom(said.boxes[host]))
+            ties.append(partial(_follow, inset, TransformedBbox(share, host.transAxes)))
+    return ties
+
+
+def left_off(said: Meaning) -> list[Words]:
+    """The texts that lie wholly outside the author's page, and have to stay there."""
+    return [text for text in said.texts if text.is_off_page and not said.strayed(text)]
+
+
+def _fixed_ticks(said: Meaning) -> Iterator[Tie]:
+    """Automatic ticks depend on the axis' size only through the room that it reports for them."""
+    with_hidden_ticks = {text.axis for text in left_off(said) if text.is_reading}
+    for axis, own in said.axes.items():
+        if axis in with_hidden_ticks or not _takes_any_ticks(axis, own):
+            yield partial(_keep_room, axis_meaning.asked_for_room(axis), own.room)
+
+
+def _takes_any_ticks(axis: Axis, own: axis_meaning.AxisMeaning) -> bool:
+    """Whether a tick at any other value would get a true label, and the right style."""
+    ticks = axis.majorTicks
+    if len({axis_meaning.look(tick, ticks[0]) for tick in ticks}) > 1:
+        return False
+    for formatter in (axis.get_major_formatter(), axis.get_minor_formatter()):
+        is_stock = type(formatter).__module__ == ScalarFormatter.__module__
+        if not (is_stock and isinstance(formatter, ScalarFormatter | LogFormatter | NullFormatter)):
+            return False
+    # If a hidden offset were to change, all the labels would.
+    has_offset = bool(axis.get_major_formatter().get_offset())
+    return not own.labels or (own.unit() is not None and has_offset == bool(own.offset))
+
+
+def _carried(figure: Figure) -> Iterator[Tie]:
+    panels = anchors.panels_with_data(figure)
+    for anchor in anchors.on_data(figure):
+        if (to_page := anchor.transform()) is not None:
+            carried = anchors.Carried(to_page, panels)
+            yield partial(_carry, anchor, carried)
+
+
+def _left_off(figure: Figure, said: Meaning, page: tuple[float, ...]) -> Iterator[Tie]:
+    """Hide what lies outside the page, or a layout that makes room for labels would show it."""
+    in_sight = {owner for text in said.texts if not text.is_off_page for owner in text.owners}
+    for axes in shown_axes(figure):
+        if axes not in in_sight and not hits.meet(axes.bbox.padded(_AT_EDGE).extents, page):
+            yield partial(_hide, axes)
+    for text in left_off(said):
+        legend = next((owner for owner in text.owners if isinstance(owner, Legend)), None)
+        tick = next((owner for owner in text.owners if isinstance(owner, Tick)), None)
+        if legend is not None:
+            if legend not in in_sight:
+                yield partial(_hide, legend)
+        elif isinstance(text.artist, Annotation) and text.artist.arrow_patch:
+            yield partial(_leave_out_of_layout, text.artist)  # its arrow may be on the page
+        elif text.is_reading or text.axis is not None or _has_own_artist(text):
+            yield partial(_hide, text.artist)
+        if tick is not None and text.axis is not None:
+            yield from _outer_mark(tick, text, page)
+
+
+def _has_own_artist(text: Words) -> bool:
+    """Not so for a line of a table or of a box, or a label that a library draws again and again."""
+    return len(text.owners) > 1 and text.artist in text.owners[-2].get_children()
+
+
+def _outer_mark(tick: Any, text: Words, page: tuple[float, ...]) -> Iterator[Tie]:
+    """The mark of a tick that points outwards from the page's edge is not seen either."""
+    mark = tick.tick1line if text.artist is tick.label1 else tick.tick2line
+    place = mark.get_transform().transform(mark.get_xydata()[0])
+    if hits.overhang((*place, *place), page) > -_AT_EDGE:
+        if tick.get_tickdir() == "out":
+            yield partial(_hide, mark)
+        for spine in tick.axes.spines.values():
+            yield partial(_leave_out_of_layout, spine)
+
+
+def _hide(artist: Any, undo: ExitStack) -> None:
+    undo.callback(artist.set_visible, artist.get_visible())
+    artist.set_visible(False)
+
+
+def _leave_out_of_layout(artist: Any, undo: ExitStack) -> None:
+    undo.callback(artist.set_in_layout, artist.get_in_layout())
+    artist.set_in_layout(False)
+
+
+def _keep_room(axis: Axis, room: int, undo: ExitStack) -> None:
+    undo.enter_context(mpl_private.override(axis, get_tick_space=partial(int, room)))
+
+
+def _carry(anchor: anchors.Anchor, carried: anchors.Carried, undo: ExitStack) -> None:
+    undo.enter_context(mpl_private.in_coordinates(anchor.artist, anchor.system, carried))
+    if isinstance(anchor.artist, Line2D):
+        undo.enter_context(mpl_private.never_cached(anchor.artist))
+
+
+def _follow(inset: Any, box: TransformedBbox, undo: ExitStack) -> None:
+    """A layout engine moves the host, and knows nothing of an inset in figure coordinates."""
+    undo.callback(inset.set_axes_locator, None)
+    inset.set_axes_locator(lambda *_: box.transformed(inset.figure.transSubfigure.inverted()))
+
+
+def _freeze(figure: Figure, places: dict[Axes, Bbox], undo: ExitStack) -> None:
+    """The script chose its crop for where the axes stand."""
+    undo.enter_context(mpl_private.frozen_layout(figure))
+    undo.enter_context(spacing.restored(figure))
+    for axes, box in places.items():
+        gaps.place(axes, box)
