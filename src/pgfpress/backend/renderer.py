@@ -40,6 +40,7 @@ class Renderer(TracingRenderer):
         self._note = note
         self._to_pixels = False
         self._filters = 0  # how many of Agg's filters are open
+        self.text_placer.printed = metrics.typesetter.printed = []
         for name in features.unwritten_calls():
             setattr(self, name, functools.partial(self._refuse_call, name))
 

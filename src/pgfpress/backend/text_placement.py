@@ -22,12 +22,22 @@ from pgfpress.backend.picture import Link, Rect, Style, TextItem, overlap, padde
 from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.tex.box import PT_PER_BP
 from pgfpress.text.glyphs import LabelError
+from pgfpress.text.typesetter import Label
 
 # The measures of a line of text, in ems. They are those of matplotlib's default font, so lines and
 # paddings come out as on screen, and they leave room for the letters of the usual text fonts.
 ASCENT, DESCENT = 0.76, 0.24
 _ACCENT_ROOM = 0.3
 _DUMMY = Path.unit_rectangle()
+_MOST_FOLLOWED = 50  # labels with state; each later label is measured after all of them
+_SHARE_LEFT_OF_ANCHOR = {"left": 0.0, "center": 0.5, "right": 1.0}
+_SHARE_BELOW_ANCHOR = {"top": 1.0, "bottom": 0.0, "baseline": 0.0}
+# A label with a halo is painted twice. If it has state, it must be set only once.
+_SET_ONCE = (
+    "\\ifdefined\\pgfpress@once\\else\\csname newbox\\endcsname\\pgfpress@once\\fi"
+    "\\global\\setbox\\pgfpress@once\\hbox{%s}\\copy\\pgfpress@once"
+)
+_SET_AGAIN = "\\copy\\pgfpress@once"
 Point = tuple[float, float]
 
 
@@ -56,6 +66,8 @@ class TextPlacer:
         self.placed: list[PlacedText] = []
         self.refused: dict[str, LabelError] = {}
         self.undefined: dict[str, str] = {}  # maps a label to the unknown reference in it
+        # The labels with state so far. It is None for a trial, in which each is as on first use.
+        self.printed: list[Label] | None = None
         self._metrics = metrics
         self._geometry = geometry
         self._stack = stack
@@ -95,8 +107,14 @@ class TextPlacer:
             self.undefined[text] = label.box.undefined
         zoom = self._metrics.zoom
         size = self._metrics.size(prop) / zoom
-        box = [length / PT_PER_BP / zoom for length in label.box[:3]]
+        typesetter = self._metrics.typesetter
+        printed = typesetter.box_after(self.printed or (), label)
+        box = [length / PT_PER_BP / zoom for length in printed[:3]]
         x, y = float(at[0]), float(at[1]) + self._baseline_shift(box[1], size, angle, artist)
+        if spare := (label.box.width - printed.width) / PT_PER_BP / zoom:
+            along = spare * self._share_before_anchor(angle)
+            x += along * math.cos(math.radians(angle))
+            y += along * math.sin(math.radians(angle))
         corners = _corners(box, x, y, angle)
         xs, ys = zip(*corners, strict=True)
         bounds = (min(xs), min(ys), max(xs), max(ys))
@@ -119,11 +137,18 @@ class TextPlacer:
             )
         if not overlap(padded(bounds, size), view):
             return
+        tex, again = label.tex, label.tex
+        if passes and self.printed is not None and typesetter.has_state(label):
+            if len(self.printed) < _MOST_FOLLOWED:
+                self.printed.append(label)
+            if len(passes) > 1:
+                tex, again = _SET_ONCE % label.tex, _SET_AGAIN
         for style, (dx, dy) in passes:
             ink = padded(bounds, 0.1 * size + (style.width or 0) + abs(dx) + abs(dy))
             clip = self._geometry.clip(gc)
-            words = TextItem(clip, style, label.font, label.tex, x + dx, y + dy, angle % 360, ink)
+            words = TextItem(clip, style, label.font, tex, x + dx, y + dy, angle % 360, ink)
             self._stack.add_text(words)
+            tex = again
         if url := gc.get_url():
             self._stack.add_text(Link(url, bounds))
 
@@ -147,6 +172,21 @@ class TextPlacer:
                 )
                 raise features.refusal(self.owners, feature, remedy)
         return recorder.passes
+
+    def _share_before_anchor(self, angle: float) -> float:
+        """Return how much of the text that is being drawn lies before its anchor, from 0 to 1."""
+        text = self.owners[-1] if self.owners else None
+        if not isinstance(text, Text):
+            return 0.0
+        share = _SHARE_LEFT_OF_ANCHOR[text.get_horizontalalignment()]
+        if text.get_rotation_mode() == "anchor":
+            return share
+        # Otherwise matplotlib aligns the box around the turned text.
+        runs = math.cos(math.radians(angle))
+        if abs(runs) < 0.01:
+            share = _SHARE_BELOW_ANCHOR.get(text.get_verticalalignment(), 0.5)
+            runs = math.sin(math.radians(angle))
+        return share if runs > 0 else 1 - share
 
     def _baseline_shift(
         self, height: float, size: float, angle: float, artist: Text | None

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from pgfpress import generated, store
 from pgfpress.files import shown
 from pgfpress.fingerprints import Fingerprints
+from pgfpress.probe.label_state import LabelState, printed_among
 from pgfpress.probe.model import Probe
 from pgfpress.project import Document, Project
 from pgfpress.tex.box import Box
@@ -37,6 +38,7 @@ class ProbeCache:
         self._leftover = leftover
         self._folder = project.state / document.name
         self._labels: dict[str, dict[str, None]] = {}
+        self._names: set[str] | None = None
 
     def current(self, labels: Mapping[str, Collection[str]], *, live: bool) -> Probe:
         """The probe of the document as it is now.
@@ -48,13 +50,18 @@ class ProbeCache:
         saved = store.load(self._folder / "probe.json")
         last = Probe.from_json(saved["probe"]) if saved and saved["key"] == self._key() else None
         ignored = None if live else self._values()
-        if last and not self._prints.changes(
-            {key: old for key, old in last.inputs.items() if key != ignored}
+        prints_alike = last and last.printed == printed_among(labels)
+        if (
+            last
+            and prints_alike
+            and not self._prints.changes(
+                {key: old for key, old in last.inputs.items() if key != ignored}
+            )
         ):
             return last
         probe = self._run(resolve=bool(last and last.resolved and live))
         boxes = (Box(*box) for boxes in probe.boxes.values() for box in boxes.values())
-        if not probe.resolved and any(needs_references(box) for box in boxes):
+        if not probe.resolved and (probe.printed or any(map(needs_references, boxes))):
             return self.resolve()
         return probe
 
@@ -71,6 +78,15 @@ class ProbeCache:
     def references(self) -> Mapping[str, str]:
         return store.load(self._folder / "references.json") or {}
 
+    def label_state(self, printed: Mapping[str, str]) -> LabelState:
+        if self._names is None:
+            self._names = set(store.load(self._folder / "label-names.json") or ())
+        return LabelState(self._names, printed)
+
+    def save_label_names(self) -> None:
+        if self._names:
+            store.save(self._folder / "label-names.json", sorted(self._names))
+
     def _run(self, *, resolve: bool) -> Probe:
         from pgfpress.probe.run_probe import run_probe
 
@@ -86,10 +102,12 @@ class ProbeCache:
             self.document,
             self._prints,
             self._labels,
+            self.label_state(printed_among(self._labels)),
             known,
             keep if self._leftover else None,
         )
         probe = replace(probe, inputs={**probe.inputs, **values})
+        self.save_label_names()
         if resolve:
             store.save(self._folder / "references.json", references)
         store.save(self._folder / "probe.json", {"key": self._key(), "probe": probe.to_json()})
@@ -106,4 +124,4 @@ class ProbeCache:
 
 
 def needs_references(box: Box) -> bool:
-    return box.undefined.startswith(("\\ref", "\\cite"))
+    return box.undefined.startswith(("\\ref", "\\cite", "\\ac"))

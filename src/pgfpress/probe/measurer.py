@@ -18,6 +18,7 @@ from pgfpress.probe.cache import ProbeCache, needs_references
 from pgfpress.probe.model import END, Probe
 from pgfpress.probe.tex_session import TexSession, lasts
 from pgfpress.tex.box import Box
+from pgfpress.text.state import WATCHED
 
 _SPARE_SESSIONS = 8  # about 70 MB each
 
@@ -50,7 +51,8 @@ class Measurer:
 
     def serves(self, probe: Probe) -> bool:
         """Whether its sessions have read the same manuscript as this probe."""
-        return (probe.inputs, probe.slots) == (self.probe.inputs, self.probe.slots)
+        own = self.probe
+        return (probe.inputs, probe.slots, probe.printed) == (own.inputs, own.slots, own.printed)
 
     def learn(self, boxes: Mapping[str, Mapping[str, list[Any]]]) -> None:
         """Take over recorded measurements. The probe's own are newer, and take precedence."""
@@ -130,7 +132,10 @@ class Measurer:
     def _measure_at(self, client: str, slot: str, tex: str) -> Box:
         probe = self.probe
         box = self._ask(self._station(client, slot), tex)
-        if needs_references(box) and (not probe.resolved or box.undefined.startswith("\\cite")):
+        # A package with state, such as acro, may print otherwise until it has read its .aux file.
+        has_state = tex.startswith(WATCHED) and self._cache.label_state(probe.printed).names
+        lacks_aux = not probe.resolved and (has_state or needs_references(box))
+        if lacks_aux or box.undefined.startswith("\\cite"):
             self._resolve(slot, tex)
             box = self._ask(self._station(client, slot), tex)
         return box
@@ -164,6 +169,7 @@ class Measurer:
             if (
                 not session
                 or session.spoiled
+                or session.has_leaked
                 or (slot in session.passed and not session.waits_at(slot))
             ):
                 session = self._restart(station)
@@ -172,7 +178,11 @@ class Measurer:
                     session.spoiled = True
                     cause = "LaTeX no longer reaches this figure: the manuscript has just changed"
                     raise PressError(cause, "Build again.", file=self._cache.document.main)
-            return session.measure(tex)
+            box = session.measure(tex)
+            if session.has_leaked:
+                with self._lock:
+                    self._cache.save_label_names()
+            return box
 
     def _restart(self, station: _Station) -> TexSession:
         with self._lock:
@@ -181,7 +191,8 @@ class Measurer:
             if station.session:
                 station.session.close()
             references = self._cache.references() if self.probe.resolved else {}
-            station.session = TexSession(self._cache.document, references)
+            state = self._cache.label_state(self.probe.printed)
+            station.session = TexSession(self._cache.document, references, state)
             return station.session
 
     def _resolve(self, slot: str, tex: str) -> None:

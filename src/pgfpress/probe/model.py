@@ -82,6 +82,7 @@ class Probe:
     # The recorded labels as they measure now: slot, then TeX, to a Box as a list.
     boxes: Mapping[str, Mapping[str, list[Any]]] = field(default_factory=dict)
     tables: tuple[TableSize, ...] = ()  # the generated tables that it inputs
+    printed: Mapping[str, str] = field(default_factory=dict)  # see `LabelState`
 
     def slot(self, name: str) -> Slot | None:
         return next((slot for slot in self.slots if slot.name == name), None)

@@ -12,7 +12,7 @@ from pgfpress.project import Document
 from pgfpress.tex import process
 
 # Only the first field of a \newlabel counts, since page numbers move with every edit to the prose.
-_MEANINGFUL = re.compile(r"(?m)^\\newlabel\{.*?\}\{\{.*?\}(?=\{)|^\\(?:bibcite|abx@aux).*")
+_MEANINGFUL = re.compile(r"(?m)^\\newlabel\{.*?\}\{\{.*?\}(?=\{)|^\\(?:bibcite|abx@aux|newacro).*")
 _DATA_SOURCE = re.compile(r"<bcf:datasource [^>]*>(.*?)</")
 _BIBER_DATABASES = "pgfpress-databases.txt"
 

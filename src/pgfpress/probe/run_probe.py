@@ -16,6 +16,7 @@ from pgfpress.errors import PressError
 from pgfpress.files import shown
 from pgfpress.fingerprints import UNSTABLE, Fingerprint, Fingerprints
 from pgfpress.probe import references
+from pgfpress.probe.label_state import LabelState
 from pgfpress.probe.macros import SOURCES, own_macros
 from pgfpress.probe.model import END, Probe
 from pgfpress.probe.tex_session import BODY_MARKER, TexSession, lasts
@@ -36,6 +37,7 @@ def run_probe(
     document: Document,
     prints: Fingerprints,
     labels: Labels,
+    state: LabelState,
     known: Mapping[str, str] | None,
     keep: Callable[[Probe, TexSession], None] | None = None,
 ) -> tuple[Probe, Mapping[str, str]]:
@@ -47,20 +49,26 @@ def run_probe(
     current = known or {}
     for _ in range(_MOST_PASSES):
         with contextlib.ExitStack() as stack:
-            session = stack.enter_context(contextlib.closing(TexSession(document, current)))
+            session = TexSession(document, current, state)
+            stack.callback(session.close)
             boxes = _measure_along(session, labels, may_linger=bool(keep) and known is None)
             if session.spoiled:  # run again without the label that broke TeX
-                return _without_spoiler(project, document, prints, labels, known, boxes)
+                return _without_spoiler(project, document, prints, labels, state, known, boxes)
+            if session.has_leaked:  # this time it is known what to restore
+                stack.close()
+                return run_probe(project, document, prints, labels, state, known, keep)
             following = {} if known is None else references.collect(document, session.out)
             probe = _conclude(project, document, prints, session, following, started)
             if keep and session.lingers:
                 keep(probe, session)
                 stack.pop_all()
         settled = references.meaning(following) == references.meaning(current)
+        if state.printed:  # a package with state may keep any of it in the .aux file
+            settled = following == current
         current = following
         if settled:
             break
-    return replace(probe, boxes=boxes, resolved=known is not None), current
+    return replace(probe, boxes=boxes, resolved=known is not None, printed=state.printed), current
 
 
 def _measure_along(
@@ -82,13 +90,14 @@ def _without_spoiler(
     document: Document,
     prints: Fingerprints,
     labels: Labels,
+    state: LabelState,
     known: Mapping[str, str] | None,
     boxes: dict[str, dict[str, list[Any]]],
 ) -> tuple[Probe, Mapping[str, str]]:
     name = list(boxes)[-1]
     tex, box = boxes[name].popitem()
     fewer = {**labels, name: [other for other in labels[name] if other != tex]}
-    probe, current = run_probe(project, document, prints, fewer, known)
+    probe, current = run_probe(project, document, prints, fewer, state, known)
     measured = {**probe.boxes, name: {**probe.boxes.get(name, {}), tex: box}}
     return replace(probe, boxes=measured), current
 

@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import contextlib
 import re
+import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from pgfpress import files, limits
+from pgfpress.probe import label_state
+from pgfpress.probe.label_state import Assignments, LabelState
 from pgfpress.probe.model import END, SP_PER_PT
 from pgfpress.project import Document
 from pgfpress.tex import log, prelude, process
@@ -18,12 +21,14 @@ from pgfpress.tex.log import PREFIX as PREFIX
 from pgfpress.tex.typeset import mirror_folders
 from pgfpress.tex.values import values_file
 from pgfpress.text.reader import balanced
+from pgfpress.text.state import CHANGES, PRINTED, WATCHED
 
 BODY_MARKER = "pgfpress-body.tex"
 _LAST_MARKER = "pgfpress-last.tex"
 _HERE = Path(__file__).parent
 _ENVIRONMENT = {"PGFPRESS_GLYPHS": str(_HERE / "glyphs.lua")}
-_DRIVER, _SURROUNDINGS = "pgfpress-probe.tex", "surroundings.tex"
+_DRIVER, _PARTS = "pgfpress-probe.tex", ("surroundings.tex", "label_state.tex")
+_MOST_LINES = 20_000  # a macro that prints for ever must not fill the memory
 # Raw TeX with any of these may leave something behind for the next label.
 _LASTING = re.compile(
     r"\\(?:[gx]def|global\w*|\w*counter|csname|new\w+|Declare\w+|AddTo\w+|input|include|"
@@ -37,13 +42,14 @@ _ONE_PLAIN_LINE = re.compile(r"\\pgfpress@font(?!.*(?:%|\^\^))[ -~]{0,1000}\}")
 _UNDEFINED = re.compile(
     r"Warning: (?:Hyper r|R)eference `(?P<ref>.*?)'.* undefined"
     r"|Warning: Citation [`'](?P<cite>.*?)'.* undefined"
+    r"|Warning: Acronym `(?P<ac>.*?)' is not defined"
     r"|@pgfpress\|unknown\|(?P<result>.*)"
 )
 
 
 def lasts(tex: str) -> bool:
     """Whether setting this could change what TeX does afterwards."""
-    return _LASTING.search(_HARMLESS.sub("", tex)) is not None
+    return not tex.startswith(PRINTED) and _LASTING.search(_HARMLESS.sub("", tex)) is not None
 
 
 def stage(document: Document, out: Path) -> None:
@@ -61,7 +67,9 @@ def stage(document: Document, out: Path) -> None:
 
 
 class TexSession:
-    def __init__(self, document: Document, references: Mapping[str, str]) -> None:
+    def __init__(
+        self, document: Document, references: Mapping[str, str], state: LabelState | None = None
+    ) -> None:
         """Start TeX. `references` holds .aux and .bbl files by name, decoded as Latin-1."""
         self.transcript: list[str] = []  # what TeX printed between the stops
         self.passed: list[str] = []  # the stops so far; it waits at the last
@@ -69,6 +77,9 @@ class TexSession:
         self.finished = False
         self.timed_out = False
         self.spoiled = False  # a label left TeX in a state that cannot be trusted
+        self.has_leaked = False  # a label changed something that was not yet among `state.names`
+        self._state = state or LabelState()
+        self._kept: set[str] = set()  # the names that are restored after the labels last sent
         self._levels = ""  # how many groups and conditions are open at this stop
         self._engine = document.engine
         with contextlib.ExitStack() as stack:
@@ -86,7 +97,8 @@ class TexSession:
             files.write(self.out / name, content.encode("latin-1"))
         stage(document, self.out)
         files.write(self.out / _DRIVER, (_HERE / "probe.tex").read_bytes())
-        files.write(self.out / f"pgfpress-{_SURROUNDINGS}", (_HERE / _SURROUNDINGS).read_bytes())
+        for part in _PARTS:
+            files.write(self.out / f"pgfpress-{part}", (_HERE / part).read_bytes())
         files.write(self.out / "pgfpress-prelude.tex", prelude.for_measuring())
         files.write(self.out / "pgfpress-values.tex", values_file({}))
         for marker in (BODY_MARKER, _LAST_MARKER):
@@ -94,9 +106,10 @@ class TexSession:
 
     def advance(self, *, may_linger: bool = False) -> str | None:
         """Go to the next stop and return its name, or None once TeX has ended or `lingers`."""
-        if self.passed:
-            self._tex.send("g")
         try:
+            if self.passed:
+                self._print_labels(self.passed[-1])
+                self._tex.send("g")
             output, self._levels = self._tex.read_until(PREFIX + "ready|", limits.TEX_PASS_SECONDS)
         except NoAnswer as silence:
             self.transcript.append(silence.output)
@@ -109,6 +122,12 @@ class TexSession:
             return None if self.lingers else self.advance()
         self.passed.append(slot_name(output.rstrip().rpartition("|")[2]))
         return self.passed[-1]
+
+    def _print_labels(self, name: str) -> None:
+        """Do to TeX's state what the figure at this stop does in the paper."""
+        if name in self._state.printed:
+            self._send([self._state.printed[name]])
+            self._tex.read_until(PREFIX + "ready|", limits.LABEL_SECONDS)
 
     def _has_listed_all(self) -> bool:
         """A TeX may write its list of files only when it ends."""
@@ -127,7 +146,15 @@ class TexSession:
             return boxes
         self._send(labels)
         for tex in labels:
-            box, is_sound = self._next_box()
+            assignments = Assignments()
+            box, is_sound = self._next_box(assignments)
+            changed = assignments.changed()
+            if tex.startswith(CHANGES):
+                box = Box(width=float(bool(changed)))
+            if unrestored := changed - self._kept:
+                self.has_leaked = True
+                self._state.names.update(list(filter(label_state.can_restore, unrestored)))
+                is_sound &= all(map(label_state.can_restore, unrestored))
             boxes.append(box)
             if not is_sound or lasts(tex):
                 self.spoiled = True
@@ -141,14 +168,34 @@ class TexSession:
         if len(labels) == 1 and _ONE_PLAIN_LINE.fullmatch(labels[0]) and balanced(labels[0]):
             self._tex.send(f"l\n{labels[0]}")
             return
-        each = (f"\\pgfpressbeginlabel\n{tex}%\n\\pgfpressendlabel\n" for tex in labels)
-        files.write(self.out / "pgfpress-labels.tex", "".join(each))
+        self._kept = self._state.names.copy()
+        lines = []
+        for tex in labels:
+            kept = self._kept if tex.startswith((WATCHED, CHANGES)) else ()
+            lines.append(label_state.for_each("keep", kept))
+            lines.append(f"\\pgfpressbeginlabel\n{tex}%\n\\pgfpressendlabel\n")
+            lines.append(label_state.for_each("restore", kept))
+        files.write(self.out / "pgfpress-labels.tex", "".join(lines))
         self._tex.send("m")
 
-    def _next_box(self) -> tuple[Box, bool]:
+    def _read_box(self, assignments: Assignments) -> tuple[str, str]:
+        """What TeX prints up to its next box, without the list of assignments, and that box."""
+        deadline = time.monotonic() + limits.LABEL_SECONDS
+        lines: list[str] = []
+        while True:
+            try:
+                _, line = self._tex.read_until("", deadline - time.monotonic())
+            except NoAnswer as silence:
+                raise NoAnswer("\n".join(lines), timed_out=silence.timed_out) from None
+            if line.startswith(PREFIX + "box|"):
+                return "\n".join(lines), line.removeprefix(PREFIX + "box|")
+            if not assignments.take(line) and len(lines) < _MOST_LINES:
+                lines.append(line)
+
+    def _next_box(self, assignments: Assignments) -> tuple[Box, bool]:
         """The next label's box, and whether TeX is as it was before that label."""
         try:
-            output, answer = self._tex.read_until(PREFIX + "box|", limits.LABEL_SECONDS)
+            output, answer = self._read_box(assignments)
         except NoAnswer as silence:
             if silence.timed_out:
                 return Box(error=f"TeX did not finish it in {limits.LABEL_SECONDS:g} s"), False

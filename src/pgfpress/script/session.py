@@ -27,6 +27,7 @@ from pgfpress.script.render_figure import Destination, render_figure
 from pgfpress.tex import prelude
 from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text.glyphs import LabelError
+from pgfpress.text.state import PRINTED
 from pgfpress.text.typesetter import Typesetter
 
 
@@ -262,6 +263,16 @@ class Session:
         if not rendered.refused:
             kept = {"sidecars": rendered.sidecars, "facts": rendered.facts, "extra": rendered.extra}
             self.add(name, ".pgf", rendered.body, slot, **kept)
+            self._record_printed(slot)
+
+    def _record_printed(self, slot: Slot) -> None:
+        """Record the figure's labels with state, which decide how later figures' labels print."""
+        boxes = self.result.boxes.get(slot.name, {})
+        for earlier in [tex for tex in boxes if tex.startswith(PRINTED)]:
+            del boxes[earlier]
+        typesetter = self.metrics.typesetter
+        if typesetter.printed and slot.name != END:
+            boxes[typesetter.printed_tex()] = list(Box())
 
     def _typesetter(self, slot: Slot) -> Typesetter:
         known: dict[str, Box] = {}

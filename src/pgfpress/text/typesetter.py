@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from pgfpress.tex.box import PT_PER_BP, Box
+from pgfpress.text import state
 from pgfpress.text.glyphs import Glyphs, LabelError
 from pgfpress.text.label import LabelParser
 from pgfpress.text.maths import Context
@@ -28,6 +29,7 @@ class Label(NamedTuple):
     font: str  # TeX that selects the font
     tex: str
     box: Box
+    is_watched: bool = False  # it may print differently after other labels, or change how they do
 
 
 @dataclass
@@ -42,6 +44,7 @@ class Typesetter:
     # What the result depends on, beyond the measurements:
     asked: dict[str, bool] = field(default_factory=dict)  # whether the manuscript defines each
     live: bool = False
+    printed: list[Label] = field(default_factory=list)  # those with state, in the latest drawing
 
     def label(self, source: str, font: Font, mode: Mode = "label") -> Label:
         """Convert and measure a label. Raise LabelError if TeX cannot set it."""
@@ -49,14 +52,33 @@ class Typesetter:
         if font.design and font.design != font.size:
             selector, start = self._with_design(font)
         tex = start + self.convert(source, font, mode)
-        box = self.measure(_boxed(selector, tex))
+        is_watched = self._may_have_state(tex)
+        is_watched |= mode == "raw" and state.has_unknown_commands(source)
+        box = self.measure(_boxed(selector, tex, is_watched))
         if box.error and mode == "raw":
             other = start + self.convert(source, font, mode, underscores=True)
-            if not (other_box := self.measure(_boxed(selector, other))).error:
+            if not (other_box := self.measure(_boxed(selector, other, is_watched))).error:
                 tex, box = other, other_box
         if box.error:
             raise LabelError(f"LaTeX: {box.error}", "Correct the label, or load what it needs.")
-        return Label(selector, tex, box)
+        return Label(selector, tex, box, is_watched)
+
+    def box_after(self, earlier: Sequence[Label], label: Label) -> Box:
+        """The box of a label that is printed after these others."""
+        if not earlier or not label.is_watched:
+            return label.box
+        box = self.measure(_in_turn(state.WATCHED, earlier, label))
+        return label.box if box.error else box
+
+    def has_state(self, label: Label) -> bool:
+        """Whether printing a label changes anything in TeX."""
+        if not label.is_watched:
+            return False
+        return self.measure(_in_turn(state.CHANGES, (), label)).width > 0
+
+    def printed_tex(self) -> str:
+        """The entry in a record that has the probe set the labels in `printed`."""
+        return f"{state.PRINTED}{{{_unseen(self.printed)}}}"
 
     def convert(self, source: str, font: Font, mode: Mode, *, underscores: bool = False) -> str:
         """A label's TeX, without measuring it. Plain ASCII text starts no TeX at all."""
@@ -94,7 +116,7 @@ class Typesetter:
         selector = self.selector(font._replace(size=10))
 
         def sets(tex: str) -> bool:
-            box = self.measure(_boxed(selector, tex))
+            box = self.measure(_boxed(selector, tex, self._may_have_state(tex)))
             # The PostScript fonts' stand-in for a glyph that they lack is a black square.
             is_blot = abs(box.width - box.height) < 0.1 and 4 < box.width < 5.1 and not box.depth
             return not box.error and box.width > 0 and not is_blot
@@ -108,6 +130,9 @@ class Typesetter:
         )
         return Context(glyphs, self._defined, self._own)
 
+    def _may_have_state(self, tex: str) -> bool:
+        return any(state.may_have_state(tex, own) for own in (self.own_macros, self.commands))
+
     def _defined(self, name: str) -> bool:
         return not name.isalpha() or self.measure(f"\\ifdefined\\{name}\\kern1pt\\fi").width > 0
 
@@ -116,5 +141,14 @@ class Typesetter:
         return name in self.commands or (self.asked[name] and self._defined(name))
 
 
-def _boxed(selector: str, tex: str) -> str:
-    return f"{selector}\\hbox{{{tex}}}"
+def _boxed(selector: str, tex: str, is_watched: bool = False) -> str:
+    return f"{state.WATCHED if is_watched else ''}{selector}\\hbox{{{tex}}}"
+
+
+def _in_turn(mark: str, earlier: Sequence[Label], label: Label) -> str:
+    return mark + _unseen(earlier) + _boxed(label.font, label.tex)
+
+
+def _unseen(labels: Sequence[Label]) -> str:
+    """TeX that sets labels and takes no room. They are alike at any size, so none is chosen."""
+    return "".join(f"{{\\setbox0\\hbox{{{label.tex}}}}}" for label in labels)
