@@ -5,6 +5,7 @@ import textwrap
 import pypdfium2
 import pytest
 
+from tools.differential import batch, extras, plots
 from tools.differential.batch import draw_plainly
 from tools.differential.compare import differences, is_only_scaled
 from tools.differential.page import Page
@@ -174,3 +175,39 @@ def test_a_seed_gives_one_script_that_needs_no_pgfpress():
     assert compose(7) == compose(7)
     assert compose(7).source != compose(8).source
     assert not any("pgfpress" in compose(seed).source for seed in range(100))
+
+
+# Seeds whose figures fitting gets wrong without its guard, and how. A change to the generator gives
+# each seed another script: `python -m tools.differential --guard-off` then finds new ones.
+WRONG_WITHOUT_THE_GUARD = {
+    70: "tick value",
+    904: "tick value",
+    546: "tick style",
+    47: "connector",
+    42: "off the page",
+}
+# These crowd numbered categories, the months of a date axis, and marks that have a size legend.
+CROWDED = [51, 814, 166]
+SEEDS = [*WRONG_WITHOUT_THE_GUARD, *CROWDED]
+SEEDS += [6, 13, 17, 23, 28, 31, 32, 34, 64, 72, 151, 162, 229, 241, 328]
+
+
+def test_the_seeds_use_every_idiom():
+    stock = {idiom.__name__ for idiom in (*plots.PLOTS, *extras.RELABELLINGS, *extras.ADDITIONS)}
+    stock |= {idiom for seed in range(500) for idiom in compose(seed).idioms}
+    assert {idiom for seed in SEEDS for idiom in compose(seed).idioms} == stock
+
+
+def test_figures_say_what_their_scripts_drew(tmp_path):
+    results = list(batch.run([compose(seed) for seed in SEEDS], tmp_path))
+    assert {result.seed: result.differences for result in results if result.differences} == {}
+    # Scaling every picture would pass that too, and leave the text too small.
+    assert sum(result.text >= 5.95 for result in results) >= 0.75 * len(results)
+
+
+def test_without_the_guard_they_do_not(tmp_path):
+    scripts = [compose(seed) for seed in WRONG_WITHOUT_THE_GUARD]
+    found = {r.seed: dict(r.differences) for r in batch.run(scripts, tmp_path, guard_off=True)}
+    missed = {s: found[s] for s, kind in WRONG_WITHOUT_THE_GUARD.items() if kind not in found[s]}
+    assert missed == {}
+    assert all((tmp_path / f"seed{seed}.png").exists() for seed in found)
