@@ -35,12 +35,14 @@ _AT_EDGE = 0.5  # bp
 
 def read_and_tie(drawer: Drawer, undo: ExitStack) -> Meaning | None:
     """Read the author's picture and tie the figure to it. None means that it could not be read."""
-    own = drawer.in_own_fonts()
+    own, is_laid_out = drawer.in_own_fonts(), has_engine(drawer.figure)
     with search.applied(own, ()), own.laid_out(Layout(own.own_size, spacing="as saved")) as metrics:
         drawn = own.trace(metrics)
         try:
             said = meaning.read(drawn)
-            ties = tie(drawn, said, is_cropped=isinstance(own.crop.box, Bbox))
+            ties = tie(
+                drawn, said, is_cropped=isinstance(own.crop.box, Bbox), is_laid_out=is_laid_out
+            )
         except Exception as error:
             drawer.failed("reading what it says, so it is only scaled", error)
             return None
@@ -58,15 +60,18 @@ def note(said: Meaning | None) -> str:
     return f"'{first}' lies outside the script's page, and is left out as matplotlib leaves it out"
 
 
-def tie(drawn: DrawnFigure, said: Meaning, *, is_cropped: bool) -> list[Tie]:
-    """Find the ties while the author's layout stands. `is_cropped` is for an explicit box."""
+def tie(drawn: DrawnFigure, said: Meaning, *, is_cropped: bool, is_laid_out: bool) -> list[Tie]:
+    """Find the ties while the author's layout stands.
+
+    `is_cropped` is for an explicit box, and `is_laid_out` for a figure with a layout engine.
+    """
     figure = drawn.figure
     page = (0, 0, drawn.picture.width, drawn.picture.height)
     ties = [*_fixed_ticks(said), *_carried(figure), *_left_off(figure, said, page)]
-    if is_cropped and has_engine(figure):
+    if is_cropped and is_laid_out:
         places = {axes: axes.get_position(original=True) for axes in figure.axes}
         ties.insert(0, partial(_freeze, figure, places))
-    elif has_engine(figure):
+    elif is_laid_out:
         for inset, host in meaning.insets(said.boxes):
             share = said.boxes[inset].transformed(BboxTransformFrom(said.boxes[host]))
             ties.append(partial(_follow, inset, TransformedBbox(share, host.transAxes)))
