@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pgfpress.errors import PressError
+from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.script.job import Job, Output, Result
 
 _SEED = "Seed its random numbers, and publish nothing that depends on the clock."
@@ -19,7 +20,7 @@ _SEED = "Seed its random numbers, and publish nothing that depends on the clock.
 class JoinedResult(Result):
     """What all the runs for one task made. `outputs` and `slots` are for each first width."""
 
-    agreed: Mapping[str, Any] = field(default_factory=dict)  # the `Job.agreed` that it ran with
+    agreed: Mapping[str, AgreedLayout] = field(default_factory=dict)  # as in its `Job`
     # For each further width, the figures that were drawn at it and their placements.
     further_outputs: list[dict[str, Output]] = field(default_factory=list)
     further_slots: list[dict[str, Any]] = field(default_factory=list)

@@ -14,6 +14,7 @@ from pgfpress.build.records import Record, load_records, save_local
 from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import ABSENT, Fingerprints
+from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.probe.cache import ProbeCache
 from pgfpress.probe.leftover import LeftoverTex
 from pgfpress.probe.model import Probe, placement_change
@@ -191,7 +192,7 @@ class Plan:
             yield Stale(document, None, (generated.VALUES,), tuple(why))
 
     def _reasons(
-        self, state: DocumentState, record: Record, agreed: dict[str, Any]
+        self, state: DocumentState, record: Record, agreed: dict[str, AgreedLayout]
     ) -> Iterator[str]:
         """All reasons but the script's inputs and its labels."""
         yield from self._output_changes(state, record)

@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from pgfpress import files, store
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
+from pgfpress.layout.siblings import AgreedLayout, Proposal
 from pgfpress.project import Document, Project
 
 if TYPE_CHECKING:
@@ -74,8 +75,8 @@ class Record(NamedTuple):
     versions: Mapping[str, str]
     settings: Mapping[str, Any]
     slots: Sequence[Mapping[str, Any]]  # one mapping for each of `widths.probes_by_width`
-    proposals: Mapping[str, Any]  # by figure, its `FitReport.proposal`
-    agreed: Mapping[str, Any]  # the entries of `Job.agreed` for its figures
+    proposals: Mapping[str, Proposal]  # by figure
+    agreed: Mapping[str, AgreedLayout]  # the entries of `Job.agreed` for its figures
     boxes: Mapping[str, Mapping[str, list[Any]]]
     macros: Mapping[str, bool]
     live: bool
@@ -101,6 +102,8 @@ def load_records(project: Project, document: Document, scripts: list[str]) -> di
 def save_record(project: Project, document: Document, record: Record) -> None:
     """Write both parts. The shared one stays as it is if only the versions differ."""
     fields = {name: value for name, value in record._asdict().items() if name != "local"}
+    for key in ("proposals", "agreed"):
+        fields[key] = {name: vars(layout) for name, layout in fields[key].items()}
     text = _indented({**fields, "format": FORMAT, "checksum": "", "versions": None}) + "\n"
     record.local.checksum = _checksum(text.encode())
     text = text.replace('\n "checksum": ""', f'\n "checksum": "{record.local.checksum}"')
@@ -156,6 +159,8 @@ def _load(project: Project, document: Document, name: str) -> Record | None:
             fields["versions"] = local.versions
         renderings = fields["renderings"].items()
         fields["renderings"] = {file: [Rendering(*r) for r in each] for file, each in renderings}
+        fields["proposals"] = {n: Proposal.from_json(x) for n, x in fields["proposals"].items()}
+        fields["agreed"] = {n: AgreedLayout.from_json(x) for n, x in fields["agreed"].items()}
         return Record(**fields, local=local)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None

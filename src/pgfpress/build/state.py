@@ -5,10 +5,11 @@ from __future__ import annotations
 import json
 import zlib
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from pgfpress.build import widths
 from pgfpress.build.records import Record
+from pgfpress.layout import siblings
 from pgfpress.probe.cache import ProbeCache
 from pgfpress.probe.model import Probe, Slot
 
@@ -59,11 +60,7 @@ class DocumentState:
         index = widths.rendering_for(self.probes, slot) if slot else 0
         return record.facts_of(name, index) if record else None
 
-    def agreed(self) -> dict[str, Any]:
-        """The layout that each figure has to share with its siblings, as JSON."""
+    def agreed(self) -> dict[str, siblings.AgreedLayout]:
+        """The layout that each figure has to share with its siblings."""
         proposals = {n: p for record in self.records.values() for n, p in record.proposals.items()}
-        if not proposals:
-            return {}
-        from pgfpress.layout import siblings
-
-        return dict(json.loads(json.dumps(siblings.agreed(self.probes[0].slots, proposals))))
+        return siblings.agreed(self.probes[0].slots, proposals) if proposals else {}

@@ -103,7 +103,7 @@ class Facts:
     def from_json(cls, data: Mapping[str, Any]) -> Facts:
         lists = {key: [kind(**x) for x in data.get(key, ())] for key, kind in _LISTS.items()}
         lines = [_unpacked(line) for line in data.get("lines", ())]
-        return cls(**{**data, **lists, "lines": lines, "fit": FitReport(**data["fit"])})
+        return cls(**{**data, **lists, "lines": lines, "fit": FitReport.from_json(data["fit"])})
 
 
 _LISTS: dict[str, type] = {

@@ -103,7 +103,7 @@ class Fitter(Generic[T]):
             zooms = Zooms(drawer, target, replace(author, amounts=amounts), drawer.own_size)
             best = zooms.best()
         proposal = shared_layout.proposal(drawer, best)
-        if proposal and target.agreed and target.agreed["drawn"] == proposal["drawn"]:
+        if proposal and target.agreed and target.agreed.drawn == proposal.drawn:
             best = shared_layout.followed(zooms, best, proposal, target.agreed)
         fitted = self._drawn(best)
         report = replace(fitted.report, needed_width=zooms.needed_width(best), proposal=proposal)
@@ -145,7 +145,7 @@ class Fitter(Generic[T]):
     def _like_siblings(self, kept: Fitted[T], alone: Trial) -> Fitted[T]:
         drawer, target = self._drawer, self._target
         proposal = shared_layout.proposal(drawer, alone)
-        if proposal and target.agreed and target.agreed["drawn"] == proposal["drawn"]:
+        if proposal and target.agreed and target.agreed.drawn == proposal.drawn:
             assert alone.seen is not None
             with self._caption_sized():
                 baseline = replace(alone.seen, meaning=self._said)

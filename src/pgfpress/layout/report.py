@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from pgfpress.layout.siblings import Proposal
 
 
 @dataclass(frozen=True)
@@ -17,8 +21,12 @@ class FitReport:
     # Whether the script uses a layout engine or a tight box, so that no remedy suggests them.
     has_layout_engine: bool = False
     has_tight_box: bool = False
-    # What the figure would choose alone, for `siblings.agreed`. Its content is JSON.
-    proposal: dict[str, object] | None = None
+    proposal: Proposal | None = None  # what the figure would choose alone
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any]) -> FitReport:
+        proposal = data.get("proposal")
+        return cls(**{**data, "proposal": Proposal.from_json(proposal) if proposal else None})
 
     @property
     def summary(self) -> str:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
+
+from pgfpress.layout.siblings import AgreedLayout
 
 STOCK_TEXT = 10.0  # matplotlib's default size
 
@@ -22,7 +23,7 @@ class Target:
     greatest_note: float  # large notes, such as watermarks, yield only to a journal's rule
     is_designed: bool  # `pgfpress.panels` made the figure at this very width
     has_own_text: bool  # no text is at a default size that the caption's would replace
-    agreed: Any = None  # from `siblings.agreed`
+    agreed: AgreedLayout | None = None
 
     @property
     def is_as_drawn(self) -> bool:

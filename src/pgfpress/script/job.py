@@ -10,6 +10,7 @@ from typing import Any
 from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
+from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.probe.model import Probe
 from pgfpress.project import Document, Project
 from pgfpress.tex.box import Box
@@ -28,7 +29,7 @@ class Job:
     elsewhere: frozenset[str]  # names that only other documents input
     widths: Mapping[str, float] = field(default_factory=dict)  # pt, in place of a figure's own
     only: frozenset[str] | None = None  # in a further run, the figures that it is for
-    agreed: Mapping[str, Any] = field(default_factory=dict)  # from `layout.siblings.agreed`
+    agreed: Mapping[str, AgreedLayout] = field(default_factory=dict)  # by figure
     # A module-level function, called with each `DrawnFigure`. Its result is kept as `Output.extra`.
     extract: Callable[[Any], Any] | None = None
     args: tuple[str, ...] = ()  # what follows the script's name on its command line

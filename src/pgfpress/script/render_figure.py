@@ -21,6 +21,7 @@ from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
 from pgfpress.layout.fitting import Fitter
 from pgfpress.layout.panel_references import panel_references
 from pgfpress.layout.resize import SAME_SIZE
+from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.layout.target import Target
 from pgfpress.probe.model import END, Slot
@@ -42,7 +43,7 @@ class Destination:
     slot: Slot
     name: str
     forced_width: float | None = None  # pt; an export's width in place of the slot's
-    agreed: Any = None  # this figure's entry from `layout.siblings.agreed`
+    agreed: AgreedLayout | None = None
     extract: Callable[[DrawnFigure], Any] | None = None
 
 
