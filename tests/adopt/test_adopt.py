@@ -35,6 +35,7 @@ PICTURES = {
     "pics/early.pdf": (r"\includegraphics[width=5cm]{early}", [6, 1, 3]),
     "pics/broken.pdf": (r"\includegraphics[width=3cm]{broken}", [4, 1, 1]),
     "pics/loss.pdf": (r"\includegraphics[width=3cm]{loss}", [3, 2, 1]),
+    "pics/varies.pdf": (r"\includegraphics[width=5cm]{varies}", [3, 4, 1]),
 }  # fmt: skip
 SAVE = """
 import matplotlib.pyplot as plt
@@ -81,6 +82,10 @@ save([1, 6, 2], "pics/large.pdf", tiny_numbers=True)
     "broken.py": SAVE + "save([6, 1, 3], 'pics/early.pdf')\n"
     "assert open('pics/early.pdf', 'rb').read(4) == b'%PDF'\nopen('absent.csv')\n"
     "save([4, 1, 1], 'pics/broken.pdf')",
+    # Its build plots one point more than the run that is compared with the picture.
+    "varies.py": SAVE + "save([3, 4, 1], 'pics/varies.pdf')\nimport sys\n"
+    "if 'pgfpress.adopt.recorder' not in sys.modules:\n"
+    "    plt.plot([1], [2], 'k.')\n    plt.savefig('pics/varies.pdf')",
     "results.txt": "3 2 1",
     "notes.txt": "Mine.",
     "other.txt": "Mine too.",
@@ -115,6 +120,8 @@ def adopted(tmp_path_factory):
         axes.axvspan(0, 0.3, color="red", alpha=0.2)
         if "large" in name:
             axes.locator_params(nbins=3)
+        if "tall" in name:
+            axes.tick_params(labelfontfamily="STIXGeneral")
         figure.savefig(paper.write(name, b""), metadata={"Title": name})  # none is a copy
     # LaTeX uses a conversion that is there, and so needs no epstopdf here.
     convert = "gs -q -dEPSCrop -sDEVICE=pdfwrite -o post-eps-converted-to.pdf post.eps"
@@ -134,10 +141,12 @@ def adopted(tmp_path_factory):
 
 def test_what_is_taken_and_what_is_left(adopted):
     said = adopted.said
-    assert "15 pictures: 11 taken over, 4 left." in said
+    assert "16 pictures: 11 taken over, 5 left." in said
     assert "pics/stale.pdf: it is not what plots.py saves as pics/stale.pdf" in said
     assert "pics/broken.pdf: broken.py fails: FileNotFoundError" in said
     assert "pics/large.pdf: its numbers would be" in said
+    assert "pics/varies.pdf: in a build, its script plots other numbers" in said
+    assert said.count("Check its text yourself: its text is pixels") == 1
     assert "After its figures, broken.py fails: FileNotFoundError" in said
     assert "pics/loss.pdf: fit.py tries to overwrite results.txt, notes.txt" in said
     assert "running unrelated.py" not in said
@@ -183,7 +192,8 @@ def test_the_figures_are_fresh_and_the_page_shows_them(adopted):
     adopted.paper.run("status")
     page = (adopted.paper.root / "build" / "adoption" / "index.html").read_text()
     assert page.count('alt="After"') == 11
-    assert page.count('alt="What the script draws"') == 2
+    assert page.count('alt="What the script draws"') == 3
+    assert page.count("Check its text yourself:</strong> its text is pixels") == 1
 
 
 @pytest.fixture

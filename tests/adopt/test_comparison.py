@@ -1,5 +1,6 @@
 """Which pictures count as the same plot as a drawing."""
 
+import json
 from pathlib import Path
 
 import matplotlib as mpl
@@ -8,10 +9,9 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from pgfpress.adopt.comparison import WHOLE, compare
+from pgfpress.adopt.comparison import compare, stray_share
+from pgfpress.adopt.drawing import WHOLE, Drawing
 from pgfpress.adopt.figure_parts import noting_parts
-from pgfpress.adopt.guarded_runs import Drawing
-from pgfpress.adopt.ticks import AutomaticAxis
 from pgfpress.project.model import Run
 
 pytestmark = pytest.mark.xdist_group("comparison")
@@ -61,10 +61,8 @@ def drawing(tmp_path_factory):
 
 
 def drawn(file, **changes):
-    parts = draw(file, **changes)
-    words, boxes = zip(*parts.pop("texts"), strict=True)
-    parts["ticks"] = [AutomaticAxis(*axis) for axis in parts["ticks"]]
-    return Drawing(Run(Path()), file, 1, file, texts=boxes, words=" ".join(words), **parts)
+    entry = {**draw(file, **changes), "file": str(file), "page": 1}
+    return Drawing.from_json(Run(Path()), file, json.loads(json.dumps(entry)))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +108,7 @@ def test_the_frame_of_a_note_may_follow_its_font(tmp_path):
     own = drawn(tmp_path / "drawing.pdf", more=note(0.9, 1.2))
     for value, difference in ((0.9, ""), (0.7, "its text differs")):
         draw(tmp_path / f"{value}.pdf", more=note(value, 1.3))
-        assert compare(tmp_path / f"{value}.pdf", 1, own).difference == difference
+        assert compare(tmp_path / f"{value}.pdf", 1, own).difference.split(":")[0] == difference
 
 
 def test_a_crop_without_margins_is_the_same_plot(drawing, tmp_path):
@@ -128,6 +126,6 @@ def test_other_margins_are_measured(drawing, tmp_path):
 def test_a_good_share_of_stray_marks_lets_a_point_move_but_no_bar_change_colour(drawing, tmp_path):
     def share(**changes):
         draw(tmp_path / "changed.pdf", **changes)
-        return compare(tmp_path / "changed.pdf", 1, drawing, text=False, good_share=0.2).share
+        return stray_share(tmp_path / "changed.pdf", 1, drawing, good_share=0.2)
 
     assert 0 < share(point=0.6) <= 0.2 < share(colour="C9")

@@ -178,6 +178,8 @@ def _summarise(
     for match in done.taken:
         made = f"{done.figure(match)}, from {match.drawing.run.name(root)}"
         say(f"  {match.picture.place}: {match.picture.label} is now {made}")
+        if match.doubt:
+            say(f"    Check its text yourself: {match.doubt}.")
     if done.left:
         say("\nLeft as they are:")
     for each in done.left:

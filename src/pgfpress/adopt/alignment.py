@@ -5,6 +5,8 @@ Pictures are arrays of rows, columns and colours. A `Rect` is left, top, right a
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
@@ -91,3 +93,31 @@ def _best_shifts(own: Pixels, around: Pixels, reach: int) -> tuple[int, int]:
     scores -= 1e-4 * np.add.outer(np.abs(shifts), np.abs(shifts))
     best = np.unravel_index(scores.argmax(), scores.shape)
     return int(shifts[best[0]]), int(shifts[best[1]])
+
+
+def centre(rect: Rect) -> tuple[float, float]:
+    return (rect[0] + rect[2]) / 2, (rect[1] + rect[3]) / 2
+
+
+def contains(rect: Rect, point: tuple[float, float]) -> bool:
+    return rect[0] <= point[0] <= rect[2] and rect[1] <= point[1] <= rect[3]
+
+
+def grown(rect: Rect, x: float, y: float) -> Rect:
+    return rect[0] - x, rect[1] - y, rect[2] + x, rect[3] + y
+
+
+def shifted(rect: Rect, x: float, y: float) -> Rect:
+    return rect[0] + x, rect[1] + y, rect[2] + x, rect[3] + y
+
+
+def around(rects: Sequence[Rect]) -> Rect:
+    lefts, tops, rights, bottoms = zip(*rects, strict=True)
+    return min(lefts), min(tops), max(rights), max(bottoms)
+
+
+def slid(image: NDArray[np.float64], weights: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The weighted sum of a grey image at each place where the weights fit inside it."""
+    spectrum = np.fft.rfft2(image) * np.fft.rfft2(weights, image.shape).conj()
+    rows, columns = np.subtract(image.shape, weights.shape) + 1
+    return np.fft.irfft2(spectrum, image.shape)[:rows, :columns]

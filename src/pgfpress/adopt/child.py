@@ -11,6 +11,7 @@ import os
 import sys
 import traceback
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -64,17 +65,31 @@ def _run_script(request: dict[str, Any], out: Path) -> dict[str, Any]:
 
 
 def _build(request: dict[str, Any]) -> dict[str, Any]:
+    from pgfpress.adopt.plotted import digest_in_build
     from pgfpress.build.builder import Builder
     from pgfpress.project import load_project
 
     report = _Errors()
+    numbers: dict[str, str] = {}
     try:
         project = load_project(Path(request["root"]))
         with contextlib.closing(Builder(project, report)) as builder:
+            run = builder.runner.run
+
+            def run_with_digests(plan: Any, tasks: Any, started: Any = lambda task: None) -> Any:
+                """Have the very runs whose figures are installed say what they plot."""
+                tasks = [replace(task, extract=digest_in_build) for task in tasks]
+                for task, result, seconds in run(plan, tasks, started):
+                    for name, output in result.outputs.items():
+                        if isinstance(output.extra, str):
+                            numbers[name] = output.extra
+                    yield task, result, seconds
+
+            builder.runner.run = run_with_digests  # type: ignore[method-assign]
             builder.build(request["names"])
     except PressError as error:
         report.error(error)
-    return {"errors": report.errors}
+    return {"errors": report.errors, "numbers": numbers}
 
 
 class _Errors:

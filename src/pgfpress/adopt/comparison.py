@@ -1,100 +1,88 @@
 """Decides whether a picture shows the same plot as a drawing by plain matplotlib.
 
-The two may differ in format, resolution, fonts and cropping. Each axes is laid over its twin, and
-every mark in one must then have a mark of its colour nearby in the other. Text is compared apart.
+The two may differ in format, resolution, fonts, cropping, automatic ticks and a legend's place.
+Three things are compared: the marks (`marks`), each label at its place (`strings`), and the key
+beside each label of a legend (`legends`).
+
+From a PDF the text, legends and frames are lifted, so that all data under them is compared. Pixels
+and outlines have no characters. Their labels are compared by their look (`labels`), and the result
+says what stayed in doubt.
 """
 
 from __future__ import annotations
 
+import functools
 import math
-import re
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image
 
-from pgfpress.adopt.alignment import Rect, cut, ink_box, located, mapped
-from pgfpress.adopt.guarded_runs import Box, Drawing
-from pgfpress.adopt.images import read_image, read_text
-from pgfpress.adopt.labels import labels_differ
-from pgfpress.adopt.ticks import changed_grid_lines
+from pgfpress.adopt.alignment import Rect, around, cut, grown, ink_box, mapped, shifted
+from pgfpress.adopt.drawing import WHOLE, Box, Drawing, Frame, Label
+from pgfpress.adopt.images import read_image
+from pgfpress.adopt.labels import Looks, compare_looks, found_box
+from pgfpress.adopt.legends import Lifted, lift, same_key
+from pgfpress.adopt.marks import STRAY_PIXELS, Marks, Mask, box_mask, stray_marks
+from pgfpress.adopt.page_content import read_content
+from pgfpress.adopt.strings import Reader, Reading, by_axes
 
-Mask = NDArray[np.bool_]
-Looks = list[NDArray[np.uint8]]  # a picture, blurred for each of `_LOOKS`
-WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
 _SIDE = 800  # pictures are compared at this many pixels squared, or fewer if one has fewer
 _SAME_MARGIN = 0.025  # margins that differ by less, as a share of the picture, count as equal
 _SAME_SHAPE = 0.005  # of the aspect; rounding to whole pixels changes it by less
 _OTHER_SHAPE = 0.2  # a greater difference in aspect is no matter of fonts or of cropping
-_TICKS = 8  # the pixels around an axes that are compared with it
-# Two looks at the marks, each a blur and a reach in pixels and a tolerance of 255. The first
-# finds a point or a line that has moved, and the second an area of a slightly different colour.
-_LOOKS = ((1.0, 2, 28), (3.0, 3, 16))
-_DASH_WIDTH, _DASH_GAP = 9, 14  # in pixels, half the widest dashed line and half the longest gap
-_LIGHTEST_EDGES = (255, 128)  # axes are aligned by all their edges, or else by the dark ones
-_TICK_LENGTH, _TICK_WIDTH = 0.035, 3  # the longest, as a share of the picture; half the widest
-_COARSEST_PIXEL = 3  # the greatest allowance for a pixel of a rasterised artist
-_GREY = 24  # of 255: the greatest difference between the channels of a grey
-_STRAY_PIXELS = 25  # so many may differ between two renderings of one plot
+_KEY_SIDE = 1600  # keys are small, so they are cut from a finer rendering
+_LINE_SPACING = 0.15  # by how much of its height a frame may reach further up or down
+_OTHER_FONT, _SAME_FONT = 0.3, 0.03  # by how much of its length a label may be longer
 
 
 @dataclass(frozen=True)
 class Comparison:
     difference: str = ""  # empty for the same plot
     window: Box = WHOLE  # the part of the drawing that the picture shows; it may reach beyond it
-    share: float = 0.0  # of the drawing's marks that the picture does not have, or the reverse
+    doubt: str = ""  # what could not be compared
 
 
-def compare(
-    picture: Path, page: int, drawing: Drawing, *, text: bool = True, good_share: float = 0.0
-) -> Comparison:
-    """Without `text`, the picture's own text is neither drawn nor compared.
-
-    Once no more than `good_share` of the marks differ, no better placing is looked for.
-    """
-    old, new = read_image(picture, page, _SIDE), read_image(drawing.file, 1, _SIDE)
-    side = round(math.sqrt(min(old.width * old.height, new.width * new.height)))
-    old, new = _shrunk(old, side), _shrunk(new, side)
-    placings = _placings(old, new)
-    if not text:
-        old = _shrunk(read_image(picture, page, _SIDE, text=False), side)
-        # In another font, a title that overhangs its axes misplaces all the ink.
-        bare = np.array(new)
-        bare[_mask(new.size, drawing.texts, 0, 2)] = bare[0, 0]
-        placings += _placings(old, Image.fromarray(bare))
-    if not placings:
-        return Comparison("it has another shape", share=1.0)
-    old_text, new_text = read_text(picture, page), read_text(drawing.file, 1)
-    new_text = new_text or re.sub(r"\\[A-Za-z]+|[{}^_$]", "", drawing.words)
-    grid_lines = changed_grid_lines(old_text, new_text, drawing.ticks) if old_text else []
-    results = []
-    for rect, window in dict.fromkeys(placings):
-        overlay = cut(old, rect, new.size)
-        # A crop with no margin takes half of any line that runs along its edge.
-        left, top, right, bottom = mapped((0, 0, *old.size), rect, WHOLE)
-        edges = [(x, top, x, bottom) for x in (left, right)] + [
-            (left, y, right, y) for y in (top, bottom)
-        ]
-        stray, marks = _stray_marks(overlay, new, drawing, grid_lines + edges)
-        results.append((stray, marks, overlay, window))
-        if stray <= max(_STRAY_PIXELS, good_share * marks):
+def compare(picture: Path, page: int, drawing: Drawing) -> Comparison:
+    old, new = _Picture(picture, page), _Picture(drawing.file, 1)
+    overlays = []
+    for place, window in _placings(old.image(), new.image()):
+        overlays.append(_Overlay(old, new, drawing, place, window))
+        if overlays[-1].marks.stray <= STRAY_PIXELS:
             break
-    stray, marks, overlay, window = min(results, key=lambda result: result[0])
-    if stray > _STRAY_PIXELS:
-        return Comparison("its data or its style differ", window, stray / marks)
-    if grid_lines:  # the numbers are accounted for
-        old_text, new_text = (re.sub(r"[0-9]", "", each) for each in (old_text, new_text))
-    rects = [] if grid_lines else [_pixels(box, new.size, 1, 1) for box in drawing.texts]
-    if text and _text_differs(
-        old_text, new_text, drawing.words, lambda: labels_differ(overlay, new, rects)
-    ):
-        return Comparison("its text differs", window)
-    return Comparison("", window, stray / marks)
+    if not overlays:
+        return Comparison("it has another shape")
+    best = min(overlays, key=lambda overlay: overlay.marks.stray)
+    difference = best.difference()
+    return Comparison(difference, best.window, "" if difference else best.doubt())
+
+
+def stray_share(pdf: Path, page: int, drawing: Drawing, good_share: float) -> float:
+    """The share of the drawing's marks that a typeset figure lacks, away from text and legends.
+
+    Once it is no more than `good_share`, no better placing is looked for.
+    """
+    old, new = _Picture(pdf, page), _Picture(drawing.file, 1)
+    side = _common_side(old.image(), new.image())
+    bare, own = _shrunk(old.image(old.content.text_items), side), _shrunk(new.image(), side)
+    texts = [label.box for label in drawing.labels]
+    hidden = box_mask(own.size, texts, _OTHER_FONT, 3)
+    hidden |= box_mask(own.size, [frame.box for frame in drawing.frames], _OTHER_FONT / 2, 4)
+    # In another font, a title that overhangs its axes misplaces all the ink.
+    own_bare = np.array(own)
+    own_bare[box_mask(own.size, texts, 0, 2)] = own_bare[0, 0]
+    placings = _placings(old.image(), own) + _placings(bare, Image.fromarray(own_bare))
+    share = 1.0
+    for place, _ in placings:
+        overlay = _laid_over(bare, place, own)
+        marks = stray_marks(overlay, own, drawing, hidden | _edge_mask(own.size, place))
+        share = min(share, marks.stray / marks.edges if marks.stray > STRAY_PIXELS else 0)
+        if share <= good_share:
+            break
+    return share
 
 
 def thumbnail(picture: Path, page: int) -> NDArray[np.float32]:
@@ -104,7 +92,154 @@ def thumbnail(picture: Path, page: int) -> NDArray[np.float32]:
     return np.asarray(small, dtype=np.float32)
 
 
-def _placings(old: Image.Image, new: Image.Image) -> list[tuple[Rect, Box]]:
+class _Picture:
+    def __init__(self, path: Path, page: int) -> None:
+        self._render = functools.cache(functools.partial(read_image, path, page))
+        self.image()  # it raises the error for a file that is no picture
+        self.content = read_content(path, page)
+
+    def image(self, without: Collection[int] = (), side: int = _SIDE) -> Image.Image:
+        return self._render(side, frozenset(without))
+
+    def keys(self, lifted: Lifted) -> Image.Image:
+        """The legends' keys alone."""
+        return self.image(set(range(len(self.content.items))) - lifted.keys, _KEY_SIDE)
+
+
+class _Overlay:
+    """The picture `old`, laid over the drawing `new`, whose page lies at `place` in it."""
+
+    def __init__(
+        self, old: _Picture, new: _Picture, drawing: Drawing, place: Box, window: Box
+    ) -> None:
+        self.window = window
+        self._old, self._new, self._drawing, self._place = old, new, drawing, place
+        self._side = _common_side(old.image(), new.image())
+        aspect = new.image().height / new.image().width
+        self._reader = Reader(old.content, drawing, aspect)
+        self._own = Reading()
+        if new.content.characters:
+            self._own = Reader(new.content, drawing, aspect).read(lambda box: box)
+        self._reading = Reading(unread=list(drawing.labels))
+        if old.content.characters:
+            self._reading = self._reader.read(self._to_drawing)
+        self._old_lifted, self._new_lifted = Lifted(), Lifted()
+        self._is_lifted = bool(old.content.characters and new.content.characters)
+        if self._is_lifted:
+            self._old_lifted = lift(old.content, self._reading, drawing, place)
+            self._new_lifted = lift(new.content, self._own, drawing, WHOLE)
+        self._lifted_frames = self._old_lifted.frames & self._new_lifted.frames
+        self._looks = self._compare_looks()
+        self.marks = self._compare_marks()
+
+    def difference(self) -> str:
+        text = self._text_difference()
+        if self.marks.stray > STRAY_PIXELS:
+            return "its data or its style differ" + (f", and {text}" if text else "")
+        if text:
+            return f"its text differs: {text}"
+        if note := self._old_lifted.recoloured:
+            return f"the box around “{note.text}” has another colour"
+        for label in self._drawing.labels:
+            if label.key and not self._has_key(label):
+                return f"its legend has another key for “{label.text}”"
+        return ""
+
+    def doubt(self) -> str:
+        """What could not be compared, as a clause."""
+        doubtful = list(dict.fromkeys(label.text for label in self._looks.doubtful))
+        if not doubtful:
+            return ""
+        if self._old.content.characters:
+            examples = ", ".join(f"“{text}”" for text in doubtful[:3])
+            more = f" and {len(doubtful) - 3} more" if doubtful[3:] else ""
+            return f"{examples}{more} could not be compared in full, being drawn partly as shapes"
+        kind = "outlines" if self._old.content.items else "pixels"
+        if self._looks.is_same_font:
+            return f"its text is {kind}, and was compared only roughly: a digit may differ"
+        return f"its text is {kind} in another font; it and its surroundings were not compared"
+
+    def _to_drawing(self, box: Box) -> Box:
+        return mapped(box, self._place, WHOLE)
+
+    def _pair(self, old: Image.Image, new: Image.Image) -> tuple[Image.Image, Image.Image]:
+        new = _shrunk(new, self._side)
+        return _laid_over(_shrunk(old, self._side), self._place, new), new
+
+    def _compare_looks(self) -> Looks:
+        """The look of each label that could not be read in full."""
+        found = self._reading.found
+        judged = [*self._reading.unread, *(label for label in found if not found[label].is_whole)]
+        judged += [label for label in self._reading.missing if label in self._own.missing]
+        if self._is_lifted and not judged:
+            return Looks()
+        old, new = self._pair(self._old.image(), self._new.image())
+        return compare_looks(old, new, self._drawing, judged)
+
+    def _compare_marks(self) -> Marks:
+        old_bare = self._old.image(self._old_lifted.text | self._old_lifted.keys)
+        new_bare = self._new.image(self._new_lifted.text | self._new_lifted.keys)
+        old, new = self._pair(old_bare, new_bare)
+        return stray_marks(old, new, self._drawing, self._hidden(new.size))
+
+    def _hidden(self, size: tuple[int, int]) -> Mask:
+        """The pixels in which text that could not be lifted, or other ticks, may differ."""
+        hidden = _edge_mask(size, self._place) | box_mask(size, self._reading.changed_lines, 0, 5)
+        for label in self._drawing.labels:
+            if self._is_lifted and not label.is_outlined:
+                continue
+            growth = _SAME_FONT if label in self._looks.shifts else _OTHER_FONT
+            hidden |= box_mask(size, [label.box, found_box(label, self._looks)], growth, 3)
+        for frame in self._drawing.frames:
+            if frame not in self._lifted_frames:
+                hidden |= self._frame_mask(size, frame)
+        return hidden
+
+    def _frame_mask(self, size: tuple[int, int], frame: Frame) -> Mask:
+        labels, shifts = self._drawing.labels_in(frame), self._looks.shifts
+        em = labels[0].size
+        if not any(label in shifts for label in labels):
+            taller = grown(frame.box, 0, _LINE_SPACING * (frame.box[3] - frame.box[1]))
+            return box_mask(size, [taller], _OTHER_FONT / 2, 4)
+        # In the same font, the frame lies around its labels as it does in the drawing.
+        own_text = around([label.box for label in labels])
+        found_text = around([found_box(label, self._looks) for label in labels])
+        left, top, right, bottom = np.add(frame.box, np.subtract(found_text, own_text)).tolist()
+        mask = box_mask(size, [frame.box, (left, top, right, bottom)], _SAME_FONT, 4)
+        if all(shifts.get(label) == (0, 0) for label in labels):  # what shines through counts
+            inside = grown(frame.box, -0.4 * em, -0.4 * em * size[0] / size[1])
+            mask &= ~box_mask(size, [inside], 0, 0)
+            mask |= box_mask(size, [label.key for label in labels if label.key], 0.2, 3)
+        return mask
+
+    def _text_difference(self) -> str:
+        if self._old.content.characters:
+            to_drawing = by_axes(self._to_drawing, self.marks.twins)
+            reading = self._reader.read(to_drawing)
+            if difference := self._reader.difference(reading, to_drawing, self._own):
+                return difference
+        label = self._looks.different
+        return f"it lacks “{label.text}” at that place" if label else ""
+
+    def _has_key(self, label: Label) -> bool:
+        assert label.key is not None and label.frame is not None
+        frame = self._drawing.frames[label.frame]
+        guess = mapped(
+            shifted(label.key, *self._looks.shifts.get(label, (0, 0))), WHOLE, self._place
+        )
+        slack = 0.4 * (guess[2] - guess[0]), 0.8 * (guess[3] - guess[1])
+        if frame in self._lifted_frames:
+            old, new = self._old.keys(self._old_lifted), self._new.keys(self._new_lifted)
+            return same_key(label, new, old, self._old_lifted.key_boxes[label], slack)
+        if label not in self._looks.shifts:  # its label cannot be found, so any row will do
+            box = mapped(frame.box, WHOLE, self._place)
+            slack = 0.4 * (box[2] - box[0]), box[3] - box[1]
+        old, new = self._old.image(side=_KEY_SIDE), self._new.image(side=_KEY_SIDE)
+        has_moved = self._looks.shifts.get(label) != (0, 0)
+        return same_key(label, new, old, guess, slack, over_other_data=has_moved)
+
+
+def _placings(old: Image.Image, new: Image.Image) -> list[tuple[Box, Box]]:
     """Where the drawing's page may lie in the picture, each with the window that this implies.
 
     Pages of one shape may be the same page. Otherwise the ink of one is laid on the other's.
@@ -116,158 +251,27 @@ def _placings(old: Image.Image, new: Image.Image) -> list[tuple[Rect, Box]]:
     margins = max(abs(own - whole) for own, whole in zip(window, WHOLE, strict=True))
     placings = []
     if abs(math.log(_aspect(old_page) / _aspect(new_page))) < _SAME_SHAPE:
-        placings.append((old_page, WHOLE))
+        placings.append((WHOLE, WHOLE))
     if abs(math.log(_aspect(old_ink) / _aspect(new_ink))) < _OTHER_SHAPE:
-        by_ink = mapped(new_page, new_ink, old_ink)
+        by_ink = mapped(mapped(new_page, new_ink, old_ink), old_page, WHOLE)
         placings.append((by_ink, WHOLE if margins < _SAME_MARGIN else window))
-    return placings
+    return list(dict.fromkeys(placings))
 
 
-def _stray_marks(
-    overlay: Image.Image, new: Image.Image, drawing: Drawing, ignored_lines: Sequence[Box]
-) -> tuple[int, int]:
-    """Count the pixels that differ outside text and legends, and the pixels on edges."""
-    hidden = _mask(new.size, drawing.texts, 0.3, 3) | _mask(new.size, drawing.frames, 0.15, 4)
-    hidden |= _mask(new.size, ignored_lines, 0, 5)
-    patterned = _pattern_mask(new.size, drawing)
-    ticks = _tick_mask(new.size, drawing)
-    inside = np.zeros_like(hidden)
-    stray = np.zeros_like(hidden)
-    for box in drawing.axes or [WHOLE]:
-        left, top, right, bottom = _pixels(box, new.size, _TICKS, _TICKS)
-        if min(right - left, bottom - top) < 2 * _TICKS:
-            continue
-        part = new.crop((left, top, right, bottom))
-        # Beyond the frame lie tick labels of any width, and the edges of other axes.
-        frame = _mask(new.size, [box], 0, 1)[top:bottom, left:right]
-        compared, near_pattern = (
-            frame & ~hidden[top:bottom, left:right],
-            patterned[top:bottom, left:right],
-        )
-        attempts, own_looks = [], _blurred(part)
-        pixel = math.ceil(drawing.pixel * new.width) if box in drawing.rasterised else 1
-        pixel = min(pixel, _COARSEST_PIXEL)
-        rect = left, top, right, bottom
-        for lightest in (0, *_LIGHTEST_EDGES):  # it lies in the very same place as a rule
-            twin = cut(
-                overlay, located(part, overlay, rect, lightest) if lightest else rect, part.size
-            )
-            looks = _blurred(_with_ticks_of(part, twin, ticks[top:bottom, left:right]))
-            differing = _differing(looks, own_looks, pixel - 1, pixel) & compared
-            # Dashes and hatches fall elsewhere in an axes of a slightly different size.
-            if (differing & near_pattern).any():
-                differing &= ~near_pattern | _differing(looks, own_looks, _DASH_GAP)
-            attempts.append(differing)
-            if differing.sum() <= _STRAY_PIXELS / 5:
-                break
-        differing = min(attempts, key=np.count_nonzero)
-        stray[top:bottom, left:right] |= differing
-        inside[top:bottom, left:right] |= frame
-    # Outside the axes, ink only has to lie near ink, which a hand-drawn addition does not.
-    reach = round(0.04 * max(new.size))
-    old_ink, new_ink = (np.asarray(image.convert("L")) < 160 for image in (overlay, new))
-    stray |= old_ink & ~_nearby(np.maximum, new_ink | inside | hidden, reach)
-    edges = np.asarray(new.convert("L").filter(ImageFilter.FIND_EDGES)) > 20
-    return int((stray & ~hidden).sum()), int((edges & ~hidden).sum()) + 1
+def _laid_over(old: Image.Image, place: Box, new: Image.Image) -> Image.Image:
+    return cut(old, mapped(place, WHOLE, (0, 0, *old.size)), new.size)
 
 
-def _tick_mask(size: tuple[int, int], drawing: Drawing) -> Mask:
-    """The pixels that a tick could cover, whichever way it points."""
-    mask = np.zeros(size[::-1], dtype=bool)
-    length = _TICK_LENGTH * math.sqrt(size[0] * size[1])
-    for x, y, is_on_y_axis in drawing.tick_places:
-        reach = (length, _TICK_WIDTH) if is_on_y_axis else (_TICK_WIDTH, length)
-        left, top, right, bottom = _pixels((x, y, x, y), size, *reach)
-        mask[top:bottom, left:right] = True
-    return mask
+def _edge_mask(size: tuple[int, int], place: Box) -> Mask:
+    """A crop with no margin takes half of any line that runs along the picture's edge."""
+    left, top, right, bottom = mapped(WHOLE, place, WHOLE)
+    edges = [(x, top, x, bottom) for x in (left, right)]
+    edges += [(left, y, right, y) for y in (top, bottom)]
+    return box_mask(size, edges, 0, 5)
 
 
-def _with_ticks_of(model: Image.Image, image: Image.Image, ticks: Mask) -> Image.Image:
-    """The image with the model's ticks in place of its own. A tick is thin, and grey or black."""
-    own, other = np.array(image), np.asarray(model)
-    here, there = own[ticks].astype(int), other[ticks].astype(int)
-    # A grey stroke makes the darker of the two no more colourful than the lighter.
-    colour = (np.ptp(here, axis=1) - np.ptp(there, axis=1)) * np.sign((there - here).sum(axis=1))
-    own[ticks] = np.where(colour[:, None] < _GREY, there, here)
-    return Image.fromarray(own)
-
-
-def _blurred(image: Image.Image) -> Looks:
-    return [np.asarray(image.filter(ImageFilter.GaussianBlur(blur))) for blur, _, _ in _LOOKS]
-
-
-def _differing(one: Looks, other: Looks, further: int = 0, pixel: int = 1) -> Mask:
-    """The pixels of either picture whose colour is outside the range of the other's nearby.
-
-    `further` is added to the reach, and `pixel` is the size of the pixels that they were drawn in.
-    """
-    found = np.zeros(one[0].shape[:2], dtype=bool)
-    contrasts: dict[int, NDArray[Any]] = {}
-    for (blur, reach, tolerance), *pair in zip(_LOOKS, one, other, strict=True):
-        for side, (own, twin) in enumerate((pair, pair[::-1])):
-            low = _nearby(np.minimum, twin, reach + further)
-            high = _nearby(np.maximum, twin, reach + further)
-            beyond = np.maximum(np.maximum(low, own) - own, own - np.minimum(high, own))
-            # Rounding may widen a thin line or gap by a pixel, which adds this much after the blur.
-            rounding = contrasts.setdefault(side, high - low) * np.float32(pixel / (2.5 * blur))
-            beyond = beyond > np.maximum(tolerance, rounding)
-            found |= beyond[..., 0] | beyond[..., 1] | beyond[..., 2]
-    return found
-
-
-def _nearby(extreme: np.ufunc, pixels: NDArray[Any], reach: int) -> NDArray[Any]:
-    """The least or the greatest value within `reach` pixels of each pixel."""
-    pixels, covered = pixels.copy(), 0
-    while covered < reach:
-        step = min(covered + 1, reach - covered)
-        for view in (pixels, pixels.swapaxes(0, 1)):
-            view[step:] = extreme(view[step:], view[:-step])
-            view[:-step] = extreme(view[:-step], view[step:])
-        covered += step
-    return pixels
-
-
-def _pattern_mask(size: tuple[int, int], drawing: Drawing) -> Mask:
-    image = Image.new("1", size)
-    pen = ImageDraw.Draw(image)
-    for is_hatched, shares in drawing.patterns:
-        points = (np.reshape(shares, (-1, 2)) * size).ravel().tolist()
-        (pen.polygon if is_hatched else pen.line)(points, fill=1)
-    return _nearby(np.maximum, np.asarray(image), _DASH_WIDTH)
-
-
-def _text_differs(old: str, new: str, source: str, by_look: Callable[[], bool | None]) -> bool:
-    """Compare the characters where the picture has any, and otherwise the look of each label."""
-    old_counts, new_counts = (Counter(re.findall(r"[A-Za-z0-9]", text)) for text in (old, new))
-    if not old_counts:
-        return bool(by_look())
-    odd = (old_counts - new_counts) + (new_counts - old_counts)
-    # Fonts disagree on the characters of mathematical symbols, so each may be an odd one.
-    symbols = len(re.findall(r"\\(?!mathdefault)|[^\0-\x7f−]", source))
-    if not odd or (odd.total() > 2 * symbols and "$" not in source):
-        return bool(odd)
-    verdict = by_look()
-    return odd.total() > symbols if verdict is None else verdict
-
-
-def _mask(size: tuple[int, int], boxes: Sequence[Box], growth: float, pad: int) -> Mask:
-    """The boxes, grown by `pad` pixels and, along their longer side, by a share of its length."""
-    mask = np.zeros(size[::-1], dtype=bool)
-    for box in boxes:
-        width, height = (box[2] - box[0]) * size[0], (box[3] - box[1]) * size[1]
-        shares = (growth, growth / 2) if width > height else (growth / 2, growth)
-        left, top, right, bottom = _pixels(
-            box, size, pad + shares[0] * width, pad + shares[1] * height
-        )
-        mask[top:bottom, left:right] = True
-    return mask
-
-
-def _pixels(box: Box, size: tuple[int, int], x: float, y: float) -> tuple[int, int, int, int]:
-    """A box in whole pixels, grown by `x` and `y` and kept inside the picture."""
-    sides = np.nan_to_num(np.array(box) * (*size, *size) + (-x, -y, x, y))
-    left, top, right, bottom = np.clip(np.rint(sides), 0, (*size, *size)).astype(int).tolist()
-    return left, top, right, bottom
+def _common_side(old: Image.Image, new: Image.Image) -> int:
+    return round(math.sqrt(min(old.width * old.height, new.width * new.height)))
 
 
 def _shrunk(image: Image.Image, side: int) -> Image.Image:

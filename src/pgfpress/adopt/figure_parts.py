@@ -1,29 +1,34 @@
 """Notes where the axes, text, legends and dashes of a figure lie while matplotlib saves it.
 
-Every position is a share of the saved picture, from its top left corner.
+The notes are plain data, from which the parent process makes a `Drawing`.
 """
 
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.collections import Collection
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
+from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea
 from matplotlib.patches import Patch
-from matplotlib.text import Text
-from matplotlib.ticker import AutoLocator, MaxNLocator
+from matplotlib.text import Annotation, Text
+from matplotlib.ticker import AutoLocator, FixedFormatter, MaxNLocator
 
 from pgfpress import mpl_private
+from pgfpress.adopt import plotted
+from pgfpress.adopt.drawing import Box, Frame, Label, TickChoice
 
-_PARTS = ("axes", "rasterised", "frames", "texts", "patterns", "ticks", "tick_places")
-_LINE_SPACINGS = 1.2  # versions of matplotlib differ so much in the height of a note
+Lines = dict[Text, list[Label]]  # each text that was drawn, with its lines
 _MOST_POINTS = 2_000  # of one outline
 _MOST_OUTLINES = 2_000
 
@@ -31,49 +36,18 @@ _MOST_OUTLINES = 2_000
 @contextlib.contextmanager
 def noting_parts(figure: Figure) -> Iterator[dict[str, Any]]:
     """Yield a dictionary that holds the parts once the figure has been drawn inside the block."""
-    parts: dict[str, Any] = {"pixel": 0.0, **{name: [] for name in _PARTS}}
-    texts: list[tuple[str, list[float]]] = []
+    parts: dict[str, Any] = {}
+    lines: Lines = {}
     draw_text = Text.draw
-
-    def share(box: Any) -> list[float]:
-        (left, bottom, right, top), (width, height) = box.extents, figure.bbox.size
-        return [left / width, 1 - top / height, right / width, 1 - bottom / height]
 
     def draw(text: Text, renderer: Any) -> None:
         draw_text(text, renderer)
         if text.get_visible() and text.get_text().strip():
-            left, top, right, bottom = share(Text.get_window_extent(text, renderer))
-            # Versions of matplotlib space lines differently, so each is a text of its own.
-            lines = text.get_text().split("\n")
-            is_upright = text.get_rotation() == 90
-            cuts = np.linspace(*((left, right) if is_upright else (top, bottom)), len(lines) + 1)
-            for line, start, end in zip(lines, cuts, cuts[1:], strict=False):
-                box = [start, top, end, bottom] if is_upright else [left, start, right, end]
-                texts.append((line, box))
+            lines[text] = _lines(text, figure, renderer)
 
     def drawn(event: Any) -> None:
-        artists = [artist for artist in figure.findobj() if artist.get_visible()]
-        frames = [each.get_frame().get_extents() for each in artists if isinstance(each, Legend)]
-        notes = (each for each in artists if isinstance(each, Text) and each.get_text().strip())
-        patches = filter(None, (note.get_bbox_patch() for note in notes))
-        frames += (patch.get_extents().expanded(1, _LINE_SPACINGS) for patch in patches)
-        parts["axes"] = [share(axes.bbox) for axes in figure.axes if axes.get_visible()]
-        coarse = {artist.axes for artist in artists if artist.get_rasterized()}
-        parts["rasterised"] = [share(axes.bbox) for axes in figure.axes if axes in coarse]
-        dpi = getattr(event.renderer, "dpi", figure.dpi)  # a vector format's is for its rasters
-        parts["pixel"] = float(figure.dpi / dpi / figure.bbox.width)
-        parts["frames"] = list(map(share, frames))
-        parts["patterns"] = [p for a in artists for p in _patterns(a, figure)][:_MOST_OUTLINES]
-        parts["ticks"] = [
-            (share(axes.bbox), axis is axes.yaxis, *_tick_choices(axis))
-            for axes in figure.axes
-            for axis in (axes.xaxis, axes.yaxis)
-            if axes.axison and isinstance(axis.get_major_locator(), AutoLocator)
-        ]
-        framed = (axes for axes in figure.axes if axes.axison and axes.name == "rectilinear")
-        parts["tick_places"] = [p for axes in framed for p in _tick_places(axes, share(axes.bbox))]
-        parts["texts"] = list(texts)
-        texts.clear()
+        parts.update(_parts(figure, lines, event.renderer))
+        lines.clear()
 
     canvas = figure.canvas
     connection = canvas.mpl_connect("draw_event", drawn)
@@ -82,26 +56,160 @@ def noting_parts(figure: Figure) -> Iterator[dict[str, Any]]:
             yield parts
     finally:
         canvas.mpl_disconnect(connection)
+    parts["numbers"] = plotted.digest(figure)
 
 
-def _tick_choices(axis: Axis) -> tuple[list[float], list[float], list[list[float]]]:
-    """The axis's limits, its ticks, and the ticks that it would have at each other length."""
-    limits = [float(limit) for limit in axis.get_view_interval()]
-    low, high = sorted(limits)
-    slack = (high - low) * 1e-9
+def _parts(figure: Figure, lines: Lines, renderer: Any) -> dict[str, Any]:
+    artists = [artist for artist in figure.findobj() if artist.get_visible()]
+    every_axes = [axes for axes in figure.findobj(Axes) if axes.get_visible()]
+    coarse = {artist.axes for artist in artists if artist.get_rasterized()}
+    dpi = getattr(renderer, "dpi", figure.dpi)  # a vector format's is for its rasters
+    frames = _frames(figure, artists, lines, renderer)
+    tick_choices: list[list[dict[str, Any]]] = []
+    tick_places: list[tuple[float, float, bool]] = []
+    for axis in figure.findobj(Axis):
+        for text in axis.findobj(Text):
+            _tag(lines, text, is_tick=text is not axis.label)
+    for axes in every_axes:
+        if not axes.axison or axes.name != "rectilinear":
+            continue
+        box = _share(axes.bbox, figure)
+        tick_places += _tick_places(axes, box)
+        for axis in (axes.xaxis, axes.yaxis):
+            if _has_automatic_ticks(axis):
+                for text in axis.get_majorticklabels():
+                    _tag(lines, text, axis=len(tick_choices))
+                tick_choices.append([asdict(choice) for choice in _tick_choices(axis, box, lines)])
+    return {
+        "axes": [_share(axes.bbox, figure) for axes in figure.axes if axes.get_visible()],
+        "rasterised": [_share(axes.bbox, figure) for axes in figure.axes if axes in coarse],
+        "pixel": float(figure.dpi / dpi / figure.bbox.width),
+        "labels": [asdict(label) for labels in lines.values() for label in labels],
+        "frames": [asdict(frame) for frame in frames],
+        "patterns": [p for a in artists for p in _patterns(a, figure, lines)][:_MOST_OUTLINES],
+        "tick_choices": tick_choices,
+        "tick_places": tick_places,
+    }
 
-    def shown(values: Any) -> list[float]:
-        return [round(float(v), 10) for v in values if low - slack <= v <= high + slack]
 
-    locators = (MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10]) for bins in range(1, 10))
-    return (
-        limits,
-        shown(axis.get_majorticklocs()),
-        [shown(x.tick_values(low, high)) for x in locators],
+def _share(box: Any, figure: Figure) -> Box:
+    left, bottom, right, top = (box.extents / np.tile(figure.bbox.size, 2)).tolist()
+    return left, 1 - top, right, 1 - bottom
+
+
+def _lines(text: Text, figure: Figure, renderer: Any) -> list[Label]:
+    """Versions of matplotlib space lines differently, so each is a label of its own."""
+    extent = Text.get_window_extent(text, renderer)
+    left, top, right, bottom = _share(extent, figure)
+    point = text.get_transform().transform(text.get_unitless_position())
+    if not np.isfinite([*extent.extents, *point]).all():  # matplotlib does not draw it
+        return []
+    across, up = np.clip((point - extent.min) / np.maximum(extent.size, 1e-9), 0, 1).tolist()
+    whole = Label(
+        text.get_text(),
+        (left, top, right, bottom),
+        anchor=(across, 1 - up),
+        size=float(text.get_fontsize()) / 72 * float(figure.dpi / figure.bbox.width),
+        colour=[float(channel) for channel in to_rgb(text.get_color())],
+        is_tex=bool(text.get_usetex()),
+        is_outlined=bool(text.get_path_effects()),
     )
+    lines = text.get_text().split("\n")
+    is_upright = text.get_rotation() in (90, 270)
+    ends = {90: (left, right), 270: (right, left)}.get(round(text.get_rotation()), (top, bottom))
+    cuts = np.linspace(*ends, len(lines) + 1).tolist()
+    labels = []
+    for number, line in enumerate(lines):
+        start, end = sorted(cuts[number : number + 2])
+        box = (start, top, end, bottom) if is_upright else (left, start, right, end)
+        if line.strip():
+            labels.append(replace(whole, text=line, box=box))
+    return labels
 
 
-def _tick_places(axes: Axes, box: list[float]) -> Iterator[tuple[float, float, bool]]:
+def _tag(lines: Lines, text: Text, **fields: Any) -> None:
+    if text in lines:
+        lines[text] = [replace(label, **fields) for label in lines[text]]
+
+
+def _frames(figure: Figure, artists: Sequence[Any], lines: Lines, renderer: Any) -> list[Frame]:
+    """The legends and the boxed notes. Their labels are tagged with their frame and key."""
+    frames: list[Frame] = []
+    for artist in artists:
+        patch: Any = None
+        if isinstance(artist, Legend):
+            patch = artist.get_frame()
+        elif isinstance(artist, AnchoredOffsetbox):
+            patch = artist.patch
+        elif isinstance(artist, Text):
+            patch = artist.get_bbox_patch()
+        texts = [text for text in artist.findobj(Text) if text in lines] if patch else []
+        if not texts:
+            continue
+        for text in texts:
+            _tag(lines, text, frame=len(frames))
+        if isinstance(artist, Legend):
+            for text, area in zip(artist.get_texts(), artist.findobj(DrawingArea), strict=False):
+                key = _share(area.get_window_extent(renderer), figure)
+                hatches = [each.get_hatch() for each in area.findobj(Patch)]
+                for first_line in lines.get(text, [])[:1]:
+                    lines[text][0] = replace(first_line, key=key, has_hatched_key=any(hatches))
+        *fill, alpha = map(float, patch.get_facecolor())
+        has_edge = patch.get_edgecolor()[3] > 0 and patch.get_linewidth() > 0
+        is_drawn = bool(patch.get_visible() and (alpha or has_edge))
+        box = _share(patch.get_extents(), figure)
+        frames.append(Frame(box, isinstance(artist, Legend), is_drawn, fill if alpha else None))
+    return frames
+
+
+def _has_automatic_ticks(axis: Axis) -> bool:
+    """Labels that were set by hand on automatic ticks would name other values at another length."""
+    is_by_hand = isinstance(axis.get_major_formatter(), FixedFormatter)
+    return isinstance(axis.get_major_locator(), AutoLocator) and not is_by_hand
+
+
+def _tick_choices(axis: Axis, box: Box, lines: Lines) -> Iterator[TickChoice]:
+    """The other ticks that the axis would have at other lengths. `box` is its axes'."""
+    first, last = map(float, axis.get_view_interval())
+    left, top, right, bottom = box
+
+    def shown(values: Any) -> set[float]:
+        """The ticks inside the limits, as shares of the axis."""
+        shares = {round(float((value - first) / (last - first)), 8) for value in values}
+        return {share for share in shares if 0 <= share <= 1}
+
+    def grid_line(share: float) -> Box:
+        x, y = left + share * (right - left), bottom + share * (top - bottom)
+        return (left, y, right, y) if axis is axis.axes.yaxis else (x, top, x, bottom)
+
+    # Any tick that was drawn shows where labels stand beside their grid line.
+    models: list[Label] = []
+    model_line = grid_line(0)
+    for tick in axis.get_major_ticks():
+        if labels := [*lines.get(tick.label1, ()), *lines.get(tick.label2, ())]:
+            models, model_line = labels, grid_line((tick.get_loc() - first) / (last - first))
+    own = shown(axis.get_majorticklocs())
+    seen = [own]
+    for bins in range(1, 10):
+        values = MaxNLocator(bins, steps=[1, 2, 2.5, 5, 10]).tick_values(*sorted((first, last)))
+        if shown(values) in seen:
+            continue
+        seen.append(shown(values))
+        try:
+            texts = copy.copy(axis.get_major_formatter()).format_ticks(list(values))
+        except Exception:  # the script's own formatter need not know any other value
+            continue
+        labels = []
+        for value, text in zip(values, texts, strict=True):
+            for share in shown([value]):
+                shift = np.subtract(grid_line(share), model_line)
+                for model in models:
+                    moved = tuple((model.box + shift).tolist())
+                    labels.append(replace(model, text=str(text), box=moved))
+        yield TickChoice(labels, [grid_line(share) for share in sorted(seen[-1] ^ own)])
+
+
+def _tick_places(axes: Axes, box: Box) -> Iterator[tuple[float, float, bool]]:
     """Where each tick would meet the frame on either side, and whether it is on the y axis."""
     left, top, right, bottom = box
     for axis in (axes.xaxis, axes.yaxis):
@@ -115,9 +223,15 @@ def _tick_places(axes: Axes, box: list[float]) -> Iterator[tuple[float, float, b
                 yield from ((x, top, False), (x, bottom, False))
 
 
-def _patterns(artist: Any, figure: Figure) -> Iterator[tuple[bool, list[float]]]:
-    """The outlines of a dashed or hatched artist, each with whether it is hatched."""
-    if isinstance(artist, Line2D) and artist.is_dashed():
+def _patterns(artist: Any, figure: Figure, lines: Lines) -> Iterator[tuple[bool, list[float]]]:
+    """The outlines of a dashed or hatched artist, each with whether it is hatched.
+
+    A note's arrow counts as dashed, since it starts where the font makes the note end.
+    """
+    if isinstance(artist, Annotation) and artist.arrow_patch and artist in lines:
+        artist = artist.arrow_patch
+        is_hatched, paths = False, [artist.get_path()]
+    elif isinstance(artist, Line2D) and artist.is_dashed():
         is_hatched, paths = False, [artist.get_path()]
     elif isinstance(artist, Patch):
         is_hatched = bool(artist.get_hatch())

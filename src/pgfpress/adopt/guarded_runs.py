@@ -13,40 +13,18 @@ from typing import Any
 
 from pgfpress import files
 from pgfpress.adopt.child import ANSWER
+from pgfpress.adopt.drawing import Drawing
 from pgfpress.adopt.project_copy import ProjectCopy
-from pgfpress.adopt.ticks import AutomaticAxis
 from pgfpress.errors import PressError
 from pgfpress.project.model import Run
 from pgfpress.tex import process
 
-Box = tuple[float, float, float, float]  # left, top, right and bottom, as shares of a picture
 _ENVIRONMENT = {
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MPLBACKEND": "agg",
 }
-
-
-@dataclass(frozen=True, eq=False)
-class Drawing:
-    """What plain matplotlib draws for one savefig call."""
-
-    run: Run
-    path: Path  # the file that the call names, in the author's folder
-    page: int  # above 1 only for the later pages of a PdfPages
-    file: Path  # a PNG or a PDF in the scratch folder
-    axes: tuple[Box, ...] = ()
-    rasterised: tuple[Box, ...] = ()  # those of the axes that hold a rasterised artist
-    pixel: float = 0.0  # the width of such an artist's pixels, as a share of the picture's
-    frames: tuple[Box, ...] = ()  # around legends and notes, so their size follows the font
-    texts: tuple[Box, ...] = ()
-    # The outlines of dashed lines and hatched areas: whether each is hatched, and x, y, x, y...
-    patterns: tuple[tuple[bool, list[float]], ...] = ()
-    ticks: tuple[AutomaticAxis, ...] = ()
-    tick_places: tuple[tuple[float, float, bool], ...] = ()  # x, y, and whether on a y axis
-    words: str = ""  # the source of all its text
-    postscript: Path | None = None  # the same as EPS, if the call asks for that
 
 
 @dataclass(frozen=True)
@@ -78,6 +56,12 @@ class BuildError:
     text: str
 
 
+@dataclass(frozen=True)
+class BuildResult:
+    errors: list[BuildError]
+    numbers: dict[str, str]  # for each figure that was drawn, the digest of what it plots
+
+
 def try_run(copy: ProjectCopy, run: Run, seconds: float, style: str) -> RunResult:
     """Run a script once under plain matplotlib, and put the copy back as it was.
 
@@ -87,7 +71,10 @@ def try_run(copy: ProjectCopy, run: Run, seconds: float, style: str) -> RunResul
     request = {"script": str(copy.of(run.script)), "cwd": str(copy.of(run.cwd or default))}
     answer = _ask(copy, {**request, "args": run.args, "style": style}, seconds)
     changes = copy.restore()
-    drawings = tuple(_drawing(copy, run, entry) for entry in answer.get("saved", ()))
+    drawings = tuple(
+        Drawing.from_json(run, copy.original_of(Path(entry["path"])), entry)
+        for entry in answer.get("saved", ())
+    )
     figures = {files.shown(drawing.path, copy.original) for drawing in drawings}
     refused = (files.shown(path, copy.original) for path in answer.get("attempts", ()))
     refused = ("files that it names to another program" if n == "." else n for n in refused)
@@ -100,12 +87,13 @@ def try_run(copy: ProjectCopy, run: Run, seconds: float, style: str) -> RunResul
     )
 
 
-def try_build(copy: ProjectCopy, names: Sequence[str], seconds: float) -> list[BuildError]:
-    """Build these scripts in the copy, and return the errors."""
+def try_build(copy: ProjectCopy, names: Sequence[str], seconds: float) -> BuildResult:
+    """Build these scripts in the copy."""
     answer = _ask(copy, {"names": names}, seconds)
     if "errors" not in answer:
-        return [BuildError(None, None, answer["failure"])]
-    return [BuildError(e["run"], e["figure"], copy.shown(e["text"])) for e in answer["errors"]]
+        return BuildResult([BuildError(None, None, answer["failure"])], {})
+    errors = [BuildError(e["run"], e["figure"], copy.shown(e["text"])) for e in answer["errors"]]
+    return BuildResult(errors, answer["numbers"])
 
 
 def listed(names: Sequence[str]) -> str:
@@ -140,22 +128,3 @@ def _ask(copy: ProjectCopy, request: dict[str, Any], seconds: float) -> dict[str
     ):
         answer["failure"] = f"a program that it starts tries to write outside: {denied[0][:200]}"
     return answer
-
-
-def _drawing(copy: ProjectCopy, run: Run, entry: dict[str, Any]) -> Drawing:
-    return Drawing(
-        run,
-        copy.original_of(Path(entry["path"])),
-        entry["page"],
-        Path(entry["file"]),
-        axes=tuple(dict.fromkeys(map(tuple, entry["axes"]))),
-        rasterised=tuple(map(tuple, entry["rasterised"])),
-        pixel=entry["pixel"],
-        frames=tuple(map(tuple, entry["frames"])),
-        texts=tuple(tuple(box) for _, box in entry["texts"]),
-        patterns=tuple(map(tuple, entry["patterns"])),
-        ticks=tuple(AutomaticAxis(*axis) for axis in entry["ticks"]),
-        tick_places=tuple(map(tuple, entry["tick_places"])),
-        words=" ".join(text for text, _ in entry["texts"]),
-        postscript=Path(entry["postscript"]) if "postscript" in entry else None,
-    )

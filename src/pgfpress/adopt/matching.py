@@ -13,8 +13,9 @@ import numpy as np
 
 from pgfpress import files
 from pgfpress.adopt.candidates import Candidate
-from pgfpress.adopt.comparison import WHOLE, Comparison, compare, thumbnail
-from pgfpress.adopt.guarded_runs import Box, Drawing, RunResult, try_run
+from pgfpress.adopt.comparison import Comparison, compare, thumbnail
+from pgfpress.adopt.drawing import WHOLE, Box, Drawing
+from pgfpress.adopt.guarded_runs import RunResult, try_run
 from pgfpress.adopt.old_style import OldStyle
 from pgfpress.adopt.pictures import PrintedPicture
 from pgfpress.adopt.project_copy import ProjectCopy
@@ -36,7 +37,8 @@ _UNLIKE = 14.0  # the mean difference of two thumbnails, of 255, beyond which no
 class Match:
     picture: PrintedPicture
     drawing: Drawing
-    window: Box  # as in Comparison
+    window: Box  # as in Comparison, as is `doubt`
+    doubt: str
 
 
 @dataclass(frozen=True)
@@ -189,8 +191,12 @@ class Matcher:
 
     def _take(self, picture: PrintedPicture, drawings: Sequence[Drawing]) -> bool:
         for drawing in drawings:
+            if any(_is_twin_in_own_format(other, drawing, picture) for other in self._drawings()):
+                continue
             if not (comparison := self._compare(picture, drawing)).difference:
-                self._matches[picture] = Match(picture, drawing, comparison.window)
+                self._matches[picture] = Match(
+                    picture, drawing, comparison.window, comparison.doubt
+                )
                 return True
         return False
 
@@ -231,6 +237,12 @@ class Matcher:
 
     def _name(self, run: Run) -> str:
         return run.name(self._copy.original)
+
+
+def _is_twin_in_own_format(twin: Drawing, drawing: Drawing, picture: PrintedPicture) -> bool:
+    """Where a script saves a PDF and a PNG, a PDF picture is judged by the PDF alone."""
+    is_beside = twin.run == drawing.run and twin.path == drawing.path.with_suffix(".pdf")
+    return is_beside and picture.path.suffix == ".pdf" and drawing.file.suffix == ".png"
 
 
 def _fails_anywhere(result: RunResult) -> bool:

@@ -13,8 +13,7 @@ import pypdfium2 as pdfium
 
 from pgfpress import files, limits
 from pgfpress.adopt.alignment import mapped
-from pgfpress.adopt.comparison import WHOLE
-from pgfpress.adopt.guarded_runs import Box
+from pgfpress.adopt.drawing import WHOLE, Box
 from pgfpress.adopt.packages import how_to_install, missing_in
 from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.probe.model import SP_PER_PT

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pgfpress.adopt.guarded_runs import Drawing
+from pgfpress.adopt.drawing import Drawing
 from pgfpress.project.model import Run
 from pgfpress.script.names import split_name
 

@@ -29,6 +29,7 @@ def before_and_after(done: ScratchAdoption) -> Iterator[tuple[str, bytes]]:
     taken = [
         {
             "picture": match.picture,
+            "doubt": match.doubt,
             "figure": done.figure(match),
             "run": match.drawing.run.name(root),
             "before": _printed(done.before, match.picture.mark),

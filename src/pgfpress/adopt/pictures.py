@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pgfpress import files, generated
 from pgfpress.adopt import graphics
-from pgfpress.adopt.comparison import WHOLE
+from pgfpress.adopt.drawing import WHOLE
 from pgfpress.adopt.graphics import Graphic
 from pgfpress.adopt.manuscript import sources
 from pgfpress.adopt.measurement import Mark, Measurement, marked, measure

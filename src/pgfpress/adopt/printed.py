@@ -5,10 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from pgfpress.adopt.images import digit_height, read_text, text_overhang
 from pgfpress.adopt.matching import Match
 from pgfpress.adopt.measurement import Mark, Measurement
+from pgfpress.adopt.page_content import PageContent, read_content
 from pgfpress.adopt.replacement import needs_scale
+from pgfpress.adopt.strings import unprinted
 
 _SIZE_CHANGE = 0.08  # a tight crop follows the labels, whose font changes
 _LEAST_SHARE = 0.7  # no font is narrower than this beside matplotlib's
@@ -45,20 +46,24 @@ def width_share(match: Match, boxes: Sequence[Mark]) -> float:
 
 def text_fault(match: Match, before: Measurement, after: Measurement, number: int) -> str:
     """How the text of the figure with this number is worse than the picture's, if it is."""
-    if _cuts_text(match, after, after.of(f"figure{number}")[-1]):
+    figure = read_content(after.pdf, after.of(f"figure{number}")[-1].sheet)
+    if label := unprinted(match.drawing, figure):
+        return f"its figure does not print “{label.text}”"
+    if _cuts_text(match, figure):
         return "in the paper's font, the figure's edge would cut a label"
-    old = digit_height(before.pdf, match.picture.mark.sheet)
-    new = digit_height(after.pdf, after.of(f"box{number}")[-1].sheet)
+    old = read_content(before.pdf, match.picture.mark.sheet).digit_height()
+    new = read_content(after.pdf, after.of(f"box{number}")[-1].sheet).digit_height()
     if 0 < new < min(_SMALLER_DIGITS * old, _LEGIBLE_DIGITS):
         return f"its numbers would be {1 - new / old:.0%} smaller than the picture's"
     return ""
 
 
-def _cuts_text(match: Match, after: Measurement, figure: Mark) -> bool:
+def _cuts_text(match: Match, figure: PageContent) -> bool:
     """Whether the figure's edge cuts into a label, where the picture's did not."""
-    if text_overhang(after.pdf, figure.sheet) < _CUT_POINTS:
+    if figure.text_overhang() < _CUT_POINTS:
         return False
     assert match.picture.image is not None
-    if read_text(*match.picture.image):
-        return text_overhang(*match.picture.image) < _CUT_POINTS / 2
-    return all(-0.005 < side < 1.005 for box in match.drawing.texts for side in box)
+    picture = read_content(*match.picture.image)
+    if picture.characters:
+        return picture.text_overhang() < _CUT_POINTS / 2
+    return all(-0.005 < side < 1.005 for label in match.drawing.labels for side in label.box)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from pgfpress.adopt.alignment import mapped
-from pgfpress.adopt.comparison import WHOLE
+from pgfpress.adopt.drawing import WHOLE
 from pgfpress.adopt.graphics import WHOLE_LINE
 from pgfpress.adopt.matching import Match
 from pgfpress.adopt.pictures import PrintedPicture

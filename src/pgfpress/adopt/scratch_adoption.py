@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pgfpress import generated
 from pgfpress.adopt import graphics
-from pgfpress.adopt.comparison import compare
+from pgfpress.adopt.comparison import compare, stray_share
+from pgfpress.adopt.drawing import Drawing
 from pgfpress.adopt.graphics import Edit
-from pgfpress.adopt.guarded_runs import Drawing, RunResult, try_build
+from pgfpress.adopt.guarded_runs import RunResult, try_build
 from pgfpress.adopt.manuscript import sources
 from pgfpress.adopt.matching import Left, Match
 from pgfpress.adopt.measurement import Mark, Measurement, marked, measure
@@ -49,7 +50,8 @@ class ScratchAdoption:
     scaled: set[Match] = field(default_factory=set)  # those that get `fit = "scale"`
     after: Measurement | None = None
     _shares: dict[Match, float] = field(default_factory=dict)  # of the picture's width
-    _faithful: set[Match] = field(default_factory=set)
+    _numbers: dict[str, str] = field(default_factory=dict)  # the digest of each figure as built
+    _faithful: set[tuple[Match, str]] = field(default_factory=set)  # with its digest at the time
     _originals: dict[Path, bytes] = field(default_factory=dict)
 
     def run(self, say: Callable[[str], None]) -> None:
@@ -192,7 +194,9 @@ class ScratchAdoption:
         # Figures from before are built too, since another main file makes them stale.
         in_use = {root / stamp.source for stamp in self.setup.stamps.values()}
         scripts = {run.script for run in runs} | in_use.intersection(self.setup.project.scripts())
-        errors = try_build(self.copy, sorted({script.stem for script in scripts}), seconds)
+        built = try_build(self.copy, sorted({script.stem for script in scripts}), seconds)
+        errors = built.errors
+        self._numbers |= built.numbers
         names = {figure.paged for figure in self.names.values()}
         for match in self.taken:
             name, run = self.names[match.drawing].paged, match.drawing.run.name(root)
@@ -219,14 +223,29 @@ class ScratchAdoption:
             fault = box_fault(match, after.of(f"box{number}"))
             if not fault and (not is_first_check or needs_scale(match)):  # its text is final
                 fault = text_fault(match, self.before, after, number)
+            fault = fault or self._data_fault(match, after, number)
             if fault:
                 faults[match] = fault
-            elif is_first_check and match not in self._faithful:
-                sheet = after.of(f"figure{number}")[-1].sheet
-                seen = compare(after.pdf, sheet, match.drawing, text=False, good_share=_STRAY_SHARE)
-                if seen.share > _STRAY_SHARE:
-                    faults[match] = "pgfpress does not draw it as matplotlib does"
-                self._faithful.add(match)
         if not faults and (new := sorted(after.errors - self.before.errors)):
             faults = dict.fromkeys(self.taken, f"with the figures, LaTeX fails: {new[0]}")
         yield from faults.items()
+
+    def _data_fault(self, match: Match, after: Measurement, number: int) -> str:
+        """How the built figure fails to be the drawing that was compared with the picture.
+
+        Every build runs the script anew, and may get other numbers or take another savefig call.
+        """
+        numbers = self._numbers.get(self.names[match.drawing].paged, "")
+        if (match, numbers) in self._faithful:
+            return ""
+        if match not in self.scaled:  # fitted, it has no picture to be compared with
+            return "its numbers change from run to run"
+        sheet = after.of(f"figure{number}")[-1].sheet
+        if stray_share(after.pdf, sheet, match.drawing, _STRAY_SHARE) > _STRAY_SHARE:
+            return "pgfpress does not draw it as matplotlib does"
+        # A swarm's points, for one, follow the layout. Other numbers must then not show.
+        is_other = numbers != match.drawing.numbers
+        if is_other and compare(after.pdf, sheet, match.drawing).difference:
+            return "in a build, its script plots other numbers than in the run that was compared"
+        self._faithful.add((match, numbers))
+        return ""

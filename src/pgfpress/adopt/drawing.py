@@ -1,0 +1,106 @@
+"""What plain matplotlib draws for one savefig call: the file, and where its parts lie in it.
+
+Every position is a share of the saved picture, from its top left corner.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pgfpress.project.model import Run
+
+Box = tuple[float, float, float, float]  # left, top, right and bottom
+WHOLE: Box = (0.0, 0.0, 1.0, 1.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Label:
+    """One line of any text."""
+
+    text: str  # as the script wrote it
+    box: Box
+    anchor: Sequence[float]  # the point that no font moves, as shares of the box
+    size: float  # of its font, as a share of the picture's width
+    colour: Sequence[float]  # red, green and blue, from 0 to 1
+    is_tex: bool = False  # LaTeX set it
+    is_outlined: bool = False  # a path effect draws it as shapes
+    is_tick: bool = False  # a tick's label, or an axis's offset
+    axis: int | None = None  # its index in `Drawing.axes_with_choices`, for a tick's label
+    frame: int | None = None  # its index in `Drawing.frames`
+    key: Box | None = None  # what it names in a legend
+    has_hatched_key: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Frame:
+    """A legend, or a note with a box around it. Its size follows the font."""
+
+    box: Box
+    is_legend: bool
+    is_drawn: bool
+    colour: Sequence[float] | None  # of its fill
+
+
+@dataclass(frozen=True, eq=False)
+class TickChoice:
+    """The ticks that an axis would have at another length, which another font can give it."""
+
+    labels: Sequence[Label]
+    changed_lines: Sequence[Box]  # the grid lines that it would gain or lose
+
+
+@dataclass(frozen=True, eq=False)
+class Drawing:
+    run: Run
+    path: Path  # the file that the call names, in the author's folder
+    page: int  # above 1 only for the later pages of a PdfPages
+    file: Path  # a PNG or a PDF in the scratch folder
+    axes: Sequence[Box]
+    rasterised: Sequence[Box]  # those of the axes that hold a rasterised artist
+    pixel: float  # the width of such an artist's pixels, as a share of the picture's
+    labels: Sequence[Label]
+    frames: Sequence[Frame]
+    # The outlines of dashed lines and hatched areas: whether each is hatched, and x, y, x, y...
+    patterns: Sequence[tuple[bool, list[float]]]
+    axes_with_choices: Sequence[Sequence[TickChoice]]  # for each axis with automatic ticks
+    tick_places: Sequence[tuple[float, float, bool]]  # x, y, and whether on a y axis
+    numbers: str  # a digest of what it plots
+    postscript: Path | None  # the same as EPS, if the call asks for that
+
+    @classmethod
+    def from_json(cls, run: Run, path: Path, entry: Mapping[str, Any]) -> Drawing:
+        """`entry` is what the recorder noted about the call."""
+        return cls(
+            run,
+            path,
+            entry["page"],
+            Path(entry["file"]),
+            axes=list(dict.fromkeys(map(tuple, entry["axes"]))),
+            rasterised=list(map(tuple, entry["rasterised"])),
+            pixel=entry["pixel"],
+            labels=[Label(**label) for label in entry["labels"]],
+            frames=[Frame(**frame) for frame in entry["frames"]],
+            patterns=entry["patterns"],
+            axes_with_choices=[list(map(_tick_choice, axis)) for axis in entry["tick_choices"]],
+            tick_places=entry["tick_places"],
+            numbers=entry["numbers"],
+            postscript=Path(entry["postscript"]) if "postscript" in entry else None,
+        )
+
+    @property
+    def words(self) -> str:
+        return " ".join(label.text for label in self.labels)
+
+    def labels_in(self, frame: Frame) -> list[Label]:
+        index = self.frames.index(frame)
+        return [label for label in self.labels if label.frame == index]
+
+    def is_in_legend(self, label: Label) -> bool:
+        return label.frame is not None and self.frames[label.frame].is_legend
+
+
+def _tick_choice(entry: Mapping[str, Any]) -> TickChoice:
+    return TickChoice([Label(**label) for label in entry["labels"]], entry["changed_lines"])

@@ -1,0 +1,174 @@
+"""Compares the lines, points and areas of two pictures.
+
+Each axes is laid over its twin, and every mark in one must then have a mark of its colour nearby
+in the other.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFilter
+
+from pgfpress.adopt.alignment import cut, located, mapped
+from pgfpress.adopt.drawing import WHOLE, Box, Drawing
+
+Mask = NDArray[np.bool_]
+Looks = list[NDArray[np.uint8]]  # a picture, blurred for each of `_LOOKS`
+_TICKS = 8  # the pixels around an axes that are compared with it
+# Two looks at the marks, each a blur and a reach in pixels and a tolerance of 255. The first
+# finds a point or a line that has moved, and the second an area of a slightly different colour.
+_LOOKS = ((1.0, 2, 28), (3.0, 3, 16))
+_DASH_WIDTH, _DASH_GAP = 9, 14  # in pixels, half the widest dashed line and half the longest gap
+_LIGHTEST_EDGES = (255, 128)  # axes are aligned by all their edges, or else by the dark ones
+_TICK_LENGTH, _TICK_WIDTH = 0.035, 3  # the longest, as a share of the picture; half the widest
+_COARSEST_PIXEL = 3  # the greatest allowance for a pixel of a rasterised artist
+_GREY = 24  # of 255: the greatest difference between the channels of a grey
+STRAY_PIXELS = 25  # so many may differ between two renderings of one plot
+
+
+@dataclass(frozen=True)
+class Marks:
+    stray: int  # the pixels that differ
+    edges: int  # the pixels on the edges of the drawing's marks
+    twins: dict[Box, Box]  # for each axes of the drawing, where the picture has it
+
+
+def stray_marks(overlay: Image.Image, new: Image.Image, drawing: Drawing, hidden: Mask) -> Marks:
+    """Compare all but the `hidden` pixels of a picture that has been laid over the drawing."""
+    twins, page = {}, (0, 0, *new.size)
+    patterned = _pattern_mask(new.size, drawing)
+    ticks = _tick_mask(new.size, drawing)
+    inside = np.zeros_like(hidden)
+    stray = np.zeros_like(hidden)
+    for box in drawing.axes or [WHOLE]:
+        left, top, right, bottom = in_pixels(box, new.size, _TICKS, _TICKS)
+        if min(right - left, bottom - top) < 2 * _TICKS:
+            continue
+        part = new.crop((left, top, right, bottom))
+        # Beyond the frame lie tick labels of any width, and the edges of other axes.
+        frame = box_mask(new.size, [box], 0, 1)[top:bottom, left:right]
+        compared, near_pattern = (
+            frame & ~hidden[top:bottom, left:right],
+            patterned[top:bottom, left:right],
+        )
+        attempts, own_looks = [], _blurred(part)
+        pixel = math.ceil(drawing.pixel * new.width) if box in drawing.rasterised else 1
+        pixel = min(pixel, _COARSEST_PIXEL)
+        rect = left, top, right, bottom
+        for lightest in (0, *_LIGHTEST_EDGES):  # it lies in the very same place as a rule
+            place = located(part, overlay, rect, lightest) if lightest else rect
+            twin = cut(overlay, place, part.size)
+            looks = _blurred(_with_ticks_of(part, twin, ticks[top:bottom, left:right]))
+            differing = _differing(looks, own_looks, pixel - 1, pixel) & compared
+            # Dashes and hatches fall elsewhere in an axes of a slightly different size.
+            if (differing & near_pattern).any():
+                differing &= ~near_pattern | _differing(looks, own_looks, _DASH_GAP)
+            attempts.append((differing, place))
+            if differing.sum() <= STRAY_PIXELS / 5:
+                break
+        differing, place = min(attempts, key=lambda attempt: np.count_nonzero(attempt[0]))
+        twins[mapped(rect, page, WHOLE)] = mapped(place, page, WHOLE)
+        stray[top:bottom, left:right] |= differing
+        inside[top:bottom, left:right] |= frame
+    # Outside the axes, ink only has to lie near ink, which a hand-drawn addition does not.
+    reach = round(0.04 * max(new.size))
+    old_ink, new_ink = (np.asarray(image.convert("L")) < 160 for image in (overlay, new))
+    stray |= old_ink & ~_nearby(np.maximum, new_ink | inside | hidden, reach)
+    edges = np.asarray(new.convert("L").filter(ImageFilter.FIND_EDGES)) > 20
+    return Marks(int((stray & ~hidden).sum()), int((edges & ~hidden).sum()) + 1, twins)
+
+
+def count_differing(one: Image.Image, other: Image.Image) -> int:
+    """How many pixels differ between two small pictures of one size, away from their edges."""
+    return int(_differing(_blurred(one), _blurred(other))[2:-2, 2:-2].sum())
+
+
+def _tick_mask(size: tuple[int, int], drawing: Drawing) -> Mask:
+    """The pixels that a tick could cover, whichever way it points."""
+    mask = np.zeros(size[::-1], dtype=bool)
+    length = _TICK_LENGTH * math.sqrt(size[0] * size[1])
+    for x, y, is_on_y_axis in drawing.tick_places:
+        reach = (length, _TICK_WIDTH) if is_on_y_axis else (_TICK_WIDTH, length)
+        left, top, right, bottom = in_pixels((x, y, x, y), size, *reach)
+        mask[top:bottom, left:right] = True
+    return mask
+
+
+def _with_ticks_of(model: Image.Image, image: Image.Image, ticks: Mask) -> Image.Image:
+    """The image with the model's ticks in place of its own. A tick is thin, and grey or black."""
+    own, other = np.array(image), np.asarray(model)
+    here, there = own[ticks].astype(int), other[ticks].astype(int)
+    # A grey stroke makes the darker of the two no more colourful than the lighter.
+    colour = (np.ptp(here, axis=1) - np.ptp(there, axis=1)) * np.sign((there - here).sum(axis=1))
+    own[ticks] = np.where(colour[:, None] < _GREY, there, here)
+    return Image.fromarray(own)
+
+
+def _blurred(image: Image.Image) -> Looks:
+    return [np.asarray(image.filter(ImageFilter.GaussianBlur(blur))) for blur, _, _ in _LOOKS]
+
+
+def _differing(one: Looks, other: Looks, further: int = 0, pixel: int = 1) -> Mask:
+    """The pixels of either picture whose colour is outside the range of the other's nearby.
+
+    `further` is added to the reach, and `pixel` is the size of the pixels that they were drawn in.
+    """
+    found = np.zeros(one[0].shape[:2], dtype=bool)
+    contrasts: dict[int, NDArray[Any]] = {}
+    for (blur, reach, tolerance), *pair in zip(_LOOKS, one, other, strict=True):
+        for side, (own, twin) in enumerate((pair, pair[::-1])):
+            low = _nearby(np.minimum, twin, reach + further)
+            high = _nearby(np.maximum, twin, reach + further)
+            beyond = np.maximum(np.maximum(low, own) - own, own - np.minimum(high, own))
+            # Rounding may widen a thin line or gap by a pixel, which adds this much after the blur.
+            rounding = contrasts.setdefault(side, high - low) * np.float32(pixel / (2.5 * blur))
+            beyond = beyond > np.maximum(tolerance, rounding)
+            found |= beyond[..., 0] | beyond[..., 1] | beyond[..., 2]
+    return found
+
+
+def _nearby(extreme: np.ufunc, pixels: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The least or the greatest value within `reach` pixels of each pixel."""
+    pixels, covered = pixels.copy(), 0
+    while covered < reach:
+        step = min(covered + 1, reach - covered)
+        for view in (pixels, pixels.swapaxes(0, 1)):
+            view[step:] = extreme(view[step:], view[:-step])
+            view[:-step] = extreme(view[:-step], view[step:])
+        covered += step
+    return pixels
+
+
+def _pattern_mask(size: tuple[int, int], drawing: Drawing) -> Mask:
+    image = Image.new("1", size)
+    pen = ImageDraw.Draw(image)
+    for is_hatched, shares in drawing.patterns:
+        points = (np.reshape(shares, (-1, 2)) * size).ravel().tolist()
+        (pen.polygon if is_hatched else pen.line)(points, fill=1)
+    return _nearby(np.maximum, np.asarray(image), _DASH_WIDTH)
+
+
+def box_mask(size: tuple[int, int], boxes: Sequence[Box], growth: float, pad: int) -> Mask:
+    """The boxes, grown by `pad` pixels and, along their longer side, by a share of its length."""
+    mask = np.zeros(size[::-1], dtype=bool)
+    for box in boxes:
+        width, height = (box[2] - box[0]) * size[0], (box[3] - box[1]) * size[1]
+        shares = (growth, growth / 2) if width > height else (growth / 2, growth)
+        left, top, right, bottom = in_pixels(
+            box, size, pad + shares[0] * width, pad + shares[1] * height
+        )
+        mask[top:bottom, left:right] = True
+    return mask
+
+
+def in_pixels(box: Box, size: tuple[int, int], x: float, y: float) -> tuple[int, int, int, int]:
+    """A box in whole pixels, grown by `x` and `y` and kept inside the picture."""
+    sides = np.nan_to_num(np.array(box) * (*size, *size) + (-x, -y, x, y))
+    left, top, right, bottom = np.clip(np.rint(sides), 0, (*size, *size)).astype(int).tolist()
+    return left, top, right, bottom
