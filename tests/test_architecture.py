@@ -19,8 +19,8 @@ SOURCES = {
 # Each may import those before it.
 STAGES = """
     limits errors files decoding generated store fingerprints archives mpl_private mpl_shortcuts
-    project tex data text probe backend layout checks source_data script api build proof overleaf
-    export adopt
+    project tex data text probe backend layout checks source_data tracking script api build
+    proof overleaf export adopt
     foreground notebook watch cli __main__
 """.split()  # noqa: SIM905
 WRITES = {

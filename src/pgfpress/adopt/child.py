@@ -42,7 +42,8 @@ def _run_script(request: dict[str, Any], out: Path) -> dict[str, Any]:
     sys.path[:0] = [os.path.dirname(script), root]
 
     from pgfpress.adopt.recorder import Recorder
-    from pgfpress.script import ending, places, program
+    from pgfpress.script import ending, program
+    from pgfpress.tracking import places
 
     recorder = Recorder(out, Path(root))
     recorder.start(request["style"])

@@ -24,9 +24,10 @@ from matplotlib.mathtext import MathTextParser
 
 from pgfpress import files
 from pgfpress.adopt.figure_parts import noting_parts
-from pgfpress.script import hooking, showing
+from pgfpress.script import showing
 from pgfpress.script.saving import parse_any_maths
 from pgfpress.script.unwritten import UnwrittenFiles
+from pgfpress.tracking import hooking
 
 _RASTERS = ("png", "jpg", "jpeg", "tif", "tiff", "webp")
 # The arguments of savefig that change the picture. A build ignores the others too.

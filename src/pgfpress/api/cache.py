@@ -23,9 +23,9 @@ from pgfpress import files
 from pgfpress.api.inputs import active_session, current_project, declared_early, depends, document
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import UNSTABLE, Fingerprint
-from pgfpress.script import file_events, hooking, places
-from pgfpress.script.digest import Digest, Unhashable
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking import file_events, hooking, places
+from pgfpress.tracking.digest import Digest, Unhashable
+from pgfpress.tracking.tracker import Tracker
 
 P = ParamSpec("P")
 R = TypeVar("R")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pgfpress.errors import PressError
 from pgfpress.project import Project, find_project
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking.tracker import Tracker
 
 if TYPE_CHECKING:
     from pgfpress.data.bundle import Bundle

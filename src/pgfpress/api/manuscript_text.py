@@ -7,10 +7,10 @@ import re
 import warnings
 
 from pgfpress.errors import PressError
-from pgfpress.script.places import quoted
 from pgfpress.script.session import Session
 from pgfpress.text.glyphs import LabelError
 from pgfpress.text.typesetter import Font, Mode
+from pgfpress.tracking.places import quoted
 
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MARKUP = re.compile(r"\$[^$]+\$|\\\(.+?\\\)|\\[A-Za-z]+(?:\{[^{}]*\})*|\\[%&#_$]")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pgfpress.errors import PressError
 from pgfpress.project import find_project
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking.tracker import Tracker
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -95,7 +95,7 @@ def _choose(project: Project, name: str, arguments: tuple[str, ...]) -> tuple[Pr
 
 def _from_the_script(error: BaseException) -> TracebackType | None:
     """The traceback without the frames in which pgfpress started the script."""
-    from pgfpress.script.places import is_library
+    from pgfpress.tracking.places import is_library
 
     step = error.__traceback__
     while step and is_library(step.tb_frame.f_code.co_filename):

@@ -11,10 +11,10 @@ from pgfpress.build.runner import Task, job_for
 from pgfpress.probe.measurer import Measurer
 from pgfpress.project import Project
 from pgfpress.project.model import Run
-from pgfpress.script import hooking
 from pgfpress.script.job import Result
 from pgfpress.script.session import Session
 from pgfpress.tex.box import Box
+from pgfpress.tracking import hooking
 
 
 class ForegroundBuild:

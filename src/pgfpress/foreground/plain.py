@@ -22,10 +22,11 @@ from pgfpress.layout import render
 from pgfpress.probe.model import Slot
 from pgfpress.project import Project
 from pgfpress.project.model import Run
-from pgfpress.script import hooking, saving
+from pgfpress.script import saving
 from pgfpress.script.job import Output
 from pgfpress.script.session import Session
 from pgfpress.tex.values import Value
+from pgfpress.tracking import hooking
 
 
 class PlainSession(Session):

@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 from types import FunctionType, ModuleType
 
-from pgfpress.script import places
+from pgfpress.tracking import places
 
 
 def wait_and_run_handlers() -> None:

@@ -17,12 +17,13 @@ import numpy as np
 
 from pgfpress import files, mpl_private
 from pgfpress.layout import render
-from pgfpress.script import ending, failures, hooking, imports, places, program, showing, unseen
-from pgfpress.script.file_events import start_tracking
+from pgfpress.script import ending, failures, program, showing
 from pgfpress.script.job import Job, Result
 from pgfpress.script.saving import Saver
 from pgfpress.script.session import Session
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking import hooking, imports, places, unseen
+from pgfpress.tracking.file_events import start_tracking
+from pgfpress.tracking.tracker import Tracker
 
 
 def execute(

@@ -9,8 +9,8 @@ import traceback
 
 from pgfpress import files
 from pgfpress.errors import PressError
-from pgfpress.script import places
 from pgfpress.script.job import Job
+from pgfpress.tracking import places
 
 _MOST_CALLS = 12
 

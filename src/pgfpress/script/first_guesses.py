@@ -13,8 +13,8 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from pgfpress.probe.model import END, Slot
-from pgfpress.script import hooking
 from pgfpress.script.job import Job
+from pgfpress.tracking import hooking
 
 
 class FirstGuesses:

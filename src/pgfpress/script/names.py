@@ -26,7 +26,7 @@ from matplotlib.spines import Spine
 from matplotlib.text import Text
 
 from pgfpress.errors import PressError
-from pgfpress.script import places
+from pgfpress.tracking import places
 
 _FORMATS = {*FigureCanvasBase.get_supported_filetypes(), "tikz", "tex"}
 _NAME = re.compile(r'[^.\x00-\x1f"|:*?<>][^\x00-\x1f"|:*?<>]{0,149}')

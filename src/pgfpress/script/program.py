@@ -11,7 +11,8 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from pgfpress.script import cells, hooking
+from pgfpress.script import cells
+from pgfpress.tracking import hooking
 
 _CELL_MARK = re.compile(r"#\s*(%%|In\s*\[[\d ]*\]|<codecell>)")
 _MAGIC = re.compile(r"\s*(\w+\s*=\s*)?[%!]")

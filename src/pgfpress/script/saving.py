@@ -25,10 +25,10 @@ from matplotlib.mathtext import MathTextParser
 from pgfpress import files, mpl_private
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.project.model import Run
-from pgfpress.script import hooking
 from pgfpress.script.names import figure_name, split_name
 from pgfpress.script.session import Session
 from pgfpress.script.unwritten import UnwrittenFiles
+from pgfpress.tracking import hooking
 
 _print_figure: Any = FigureCanvasBase.print_figure
 _parse_maths: Any = MathTextParser.parse

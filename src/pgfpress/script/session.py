@@ -18,7 +18,7 @@ from pgfpress.errors import PressError
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.probe.in_slot import in_slot
 from pgfpress.probe.model import END, Slot, placement
-from pgfpress.script import names, places, resaving
+from pgfpress.script import names, resaving
 from pgfpress.script.first_guesses import FirstGuesses
 from pgfpress.script.job import Job, Output, Result
 from pgfpress.script.names import SavedFigure
@@ -29,6 +29,7 @@ from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text.glyphs import LabelError
 from pgfpress.text.state import PRINTED
 from pgfpress.text.typesetter import Typesetter
+from pgfpress.tracking import places
 
 
 class Session:

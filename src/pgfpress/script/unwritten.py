@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from pgfpress import files
-from pgfpress.script import hooking
-from pgfpress.script.file_events import LISTINGS, PATH_GLOBS, is_for_the_script, is_import_or_glob
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking import hooking
+from pgfpress.tracking.file_events import LISTINGS, PATH_GLOBS, is_for_the_script, is_import_or_glob
+from pgfpress.tracking.tracker import Tracker
 
 _EVENTS = {"open", "glob.glob/2", *PATH_GLOBS, *LISTINGS, *hooking.PROGRAM_EVENTS}
 

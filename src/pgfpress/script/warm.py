@@ -7,8 +7,9 @@ import sys
 
 from pgfpress.backend import canvas
 from pgfpress.project.venue import built_in_journals
-from pgfpress.script import execute, places
+from pgfpress.script import execute
 from pgfpress.tex import prelude
+from pgfpress.tracking import places
 
 gc.freeze()
 gc.enable()

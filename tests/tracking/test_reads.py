@@ -5,7 +5,7 @@ import os
 import pytest
 
 from pgfpress import build
-from pgfpress.script import unseen
+from pgfpress.tracking import unseen
 from support import Paper
 
 pytestmark = pytest.mark.xdist_group("reads")

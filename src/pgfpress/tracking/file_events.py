@@ -15,8 +15,8 @@ from typing import Any
 
 from pgfpress import files
 from pgfpress.project import Project
-from pgfpress.script import hooking, imports, places
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking import hooking, imports, places
+from pgfpress.tracking.tracker import Tracker
 
 LISTINGS = {"os.listdir", "os.scandir"}
 PATH_GLOBS = {"pathlib.Path.glob": "", "pathlib.Path.rglob": "**/"}

@@ -14,10 +14,10 @@ from typing import Any, ClassVar
 from pgfpress import files
 from pgfpress.fingerprints import ABSENT, UNSTABLE, Fingerprint, Fingerprints, signature
 from pgfpress.project import Project
-from pgfpress.script import hooking, places
-from pgfpress.script.hooking import unwatched
-from pgfpress.script.unseen import Unseen
 from pgfpress.tex import installation
+from pgfpress.tracking import hooking, places
+from pgfpress.tracking.hooking import unwatched
+from pgfpress.tracking.unseen import Unseen
 
 _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib", "/System")
 _TEX_FONTS = (".tfm", ".vf", ".pfb", ".afm", ".enc", ".map")

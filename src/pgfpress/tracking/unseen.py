@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from types import CodeType
 
 from pgfpress.project import Project
-from pgfpress.script import places
+from pgfpress.tracking import places
 
 MOST_FILES, MOST_BYTES = 10_000, 5 * 10**9  # of one folder, beyond which it is not followed
 # These programs read nothing but the files and folders on their command lines.

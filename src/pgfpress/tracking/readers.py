@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking.tracker import Tracker
 
 # By module, a pattern for the names of the functions and classes whose first argument is a path.
 MODULES = {

@@ -11,9 +11,9 @@ from importlib.machinery import EXTENSION_SUFFIXES, ModuleSpec, PathFinder, Sour
 from types import CodeType, ModuleType
 from typing import Any
 
-from pgfpress.script import hooking, readers
-from pgfpress.script.places import file_of, is_library, own_modules, package_of
-from pgfpress.script.tracking import Tracker
+from pgfpress.tracking import hooking, readers
+from pgfpress.tracking.places import file_of, is_library, own_modules, package_of
+from pgfpress.tracking.tracker import Tracker
 
 # Compiled packages that reach files only through Python, or through what `readers` wraps.
 _TRANSPARENT = frozenset(

@@ -15,7 +15,7 @@ from typing import Any
 
 import numpy as np
 
-from pgfpress.script import places
+from pgfpress.tracking import places
 
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, type(...), type(NotImplemented))
 _HOLD_THEIR_DATA = {*sys.stdlib_module_names, "numpy", "pandas", "scipy", "sklearn", "pgfpress"}

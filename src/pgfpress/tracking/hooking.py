@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from types import ModuleType
 from typing import Any
 
-from pgfpress.script import places
+from pgfpress.tracking import places
 
 # The audit events for starting a program, each with the position of its command line.
 PROGRAM_EVENTS = {

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from pgfpress import build
-from pgfpress.script.digest import Digest
+from pgfpress.tracking.digest import Digest
 
 SOURCE = """
 import dataclasses, enum, functools, re
