@@ -1,13 +1,21 @@
-"""project_0_1_0/ is a project as pgfpress 0.1.0 left it, less the caches that name a machine."""
+"""What earlier releases stored still opens.
+
+Each folder beside this file is a project as that release left it, less git's own files and the
+caches that name a machine. project_0_1_0/ was written by commit 58224f7. project_0_2_0/ was adopted
+by commit 08bdf2a, then given two more scripts, and built.
+"""
 
 import shutil
 from pathlib import Path
 
 from pgfpress import generated
+from pgfpress.build.records import load_records
+from pgfpress.project import load_project
 from pgfpress.tex.values import read_values
 from support import squeezed
 
 RELEASED = Path(__file__).with_name("project_0_1_0")
+ADOPTED = Path(__file__).with_name("project_0_2_0")
 SENTENCE = squeezed("We ran 3 runs of small-64, with a gain of 0.23 (0.18–0.31).")
 
 
@@ -35,3 +43,41 @@ def test_it_builds_and_prints_what_it_printed(checkout, tmp_path):
     assert "gainis0.23" in paper.typeset(1).text()
     assert paper.stale() == []
     assert not list(paper.root.glob("cache/pgfpress/*/scripts/*%2F*"))
+
+
+def test_the_files_and_records_of_0_2_0_are_read():
+    stamps = generated.stamps(ADOPTED / "paper/figs")
+    formats = {path.name: stamp.format for path, stamp in stamps.items() if stamp.intact}
+    assert formats == {"curve.pgf": 1, "scores.tex": 1, "values.tex": 2}
+    values = read_values((ADOPTED / "paper/figs/values.tex").read_text())
+    assert (values["gain.interval"].text, values["runs"].source) == ("0.18–0.31", "runs.py --quick")
+
+    project = load_project(ADOPTED)
+    assert project.saved_as == {"curve": ADOPTED / "paper/pics/curve.png"}
+    records = load_records(project, project.paper, list(project.all_runs()))
+    assert list(records) == ["curve.py", "runs.py --quick", "scores.py"]
+    assert "file:results/sweep/results.csv" in records["scores.py"].inputs
+    assert records["curve.py"].facts_of("curve").width == 170.08
+
+
+def test_a_clone_of_0_2_0_is_fresh_and_follows_its_data(checkout, tmp_path):
+    paper = checkout(shutil.copytree(ADOPTED, tmp_path / "paper"))
+    assert paper.stale() == []
+
+    paper.edit("results/sweep/results.csv", "0.748", "0.991")
+    assert paper.build().ran == ["scores.py"]
+    printed = paper.typeset().text()
+    for text in ("Rising", "We ran 3 runs, with a gain of 0.23 (0.18–0.31).", "0.51", "0.99"):
+        assert squeezed(text) in printed
+
+
+def test_an_adoption_by_0_2_0_is_undone(checkout, tmp_path):
+    paper = checkout(shutil.copytree(ADOPTED, tmp_path / "paper"))
+    paper.run("adopt", "--undo")
+    manuscript = (paper.root / "paper/ms.tex").read_text()
+    assert "\\includegraphics[width=6cm]{pics/curve}" in manuscript
+    assert "pgf" not in manuscript
+    assert "We ran" in manuscript  # written after the adoption
+    for name in ("pgfpress.toml", "latexmkrc", "paper/figs/curve.pgf", ".pgfpress/adoptions"):
+        assert not (paper.root / name).exists()
+    assert (paper.root / "paper/pics/curve.png").is_file()

@@ -1,0 +1,3 @@
+import pgfpress
+
+pgfpress.value("runs", 3)
