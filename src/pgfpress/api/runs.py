@@ -6,9 +6,8 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from pgfpress.api.inputs import current_project
 from pgfpress.errors import PressError
-from pgfpress.project import find_project
-from pgfpress.tracking.tracker import Tracker
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,6 +46,5 @@ def runs(pattern: str | os.PathLike[str], *numeric: str, text: Sequence[str] = (
     if not isinstance(pattern, str | os.PathLike):
         cause = f"the pattern of runs is a {type(pattern).__name__}, not text"
         raise PressError(cause, 'Give one pattern, such as "*/seed*".')
-    project = Tracker.active.project if Tracker.active else find_project()
     texts = (text,) if isinstance(text, str) else tuple(text)
-    return read_runs(project.results, os.fspath(pattern), numeric, texts)
+    return read_runs(current_project().results, os.fspath(pattern), numeric, texts)
