@@ -1,6 +1,11 @@
 import pytest
 
+import in_process
 from support import Paper
+
+
+def pytest_collection_finish():
+    in_process.remember_environment()  # by now, the imports have set their own variables
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
+import in_process
 from pgfpress.project import load_project
 from pgfpress.tex.typeset import typeset
 
@@ -72,11 +73,20 @@ class Paper:
             **options,
         )
 
-    def run(self, *args, code=0, may_fail=False, **options):
-        """Run `pgfpress ARGS`, require this exit code, and return all that it printed."""
-        process = self.start(*args, **options)
-        output, _ = process.communicate(timeout=600)
-        assert process.returncode == code, output
+    def run(self, *args, code=0, may_fail=False, own_process=False, cwd=None, **options):
+        """Run `pgfpress ARGS`, require this exit code, and return all that it printed.
+
+        Most commands run in this process, which saves their imports. Pass `own_process` to test
+        what only a new process shows. `env` and the other options of `start` imply it.
+        """
+        words = [str(word) for word in args]
+        if own_process or options or not in_process.can_run(words):
+            process = self.start(*words, cwd=cwd, **options)
+            output, _ = process.communicate(timeout=600)
+            ended_with = process.returncode
+        else:
+            ended_with, output = in_process.run(words, cwd or self.root)
+        assert ended_with == code, output
         assert "Traceback" not in output, output
         assert may_fail or "fitting failed" not in output, output
         return output

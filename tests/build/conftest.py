@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from in_process import as_the_command
 from pgfpress.build.builder import Builder
 from pgfpress.build.plan import Plan
 from pgfpress.tex.values import read_values
@@ -47,7 +48,7 @@ class Checkout(Paper):
 
     def build(self, *names, ok=True, force=False):
         report = Report()
-        with contextlib.closing(Builder(self.project, report, 1)) as builder:
+        with as_the_command(), contextlib.closing(Builder(self.project, report, 1)) as builder:
             done = builder.build(names, force=force)
         assert ok is None or done == ok, report.said
         assert "fitting failed" not in report.said, report.said
