@@ -9,8 +9,8 @@ from pathlib import Path
 
 from benchmarks import measure
 from benchmarks.measure import Row
+from pgfpress.isolation.isolate import isolate
 from pgfpress.project import load_project
-from pgfpress.proof.isolate import isolate
 
 FIGURES = [f"fig{number}" for number in range(2, 8)]
 IN_THE_SI = "fig4@150"  # as rivals.py takes it

@@ -18,10 +18,9 @@ SOURCES = {
 }
 # Each may import those before it.
 STAGES = """
-    limits errors files decoding generated store fingerprints archives mpl_private mpl_shortcuts
-    project tex data text probe backend layout checks source_data tracking script api build
-    proof overleaf export adopt
-    foreground notebook watch cli __main__
+    limits errors files decoding generated store fingerprints archives pdf mpl_private
+    mpl_shortcuts project tex data text probe backend layout checks source_data tracking script
+    api build proof overleaf export adopt foreground notebook watch cli __main__
 """.split()  # noqa: SIM905
 WRITES = {
     "write_text",

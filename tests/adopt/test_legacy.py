@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from matplotlib.transforms import Bbox
 
-from pgfpress.proof.isolate import isolate
+from pgfpress.isolation.isolate import isolate
 from support import Paper, Pdf
 
 LEGACY = Path(__file__).with_name("legacy")

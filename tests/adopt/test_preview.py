@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import pgfpress
-from pgfpress.proof.isolate import isolate
+from pgfpress.isolation.isolate import isolate
 
 DRAW = """
 unit = "€"

@@ -14,8 +14,8 @@ from matplotlib.text import Text
 from pypdfium2 import raw
 from scipy import ndimage
 
-from pgfpress.proof import pdf_pages
-from pgfpress.proof.printed import read_printed
+from pgfpress.isolation.printed import read_printed
+from pgfpress.pdf import extract_pages, render_first_page
 from pgfpress.proof.printed_labels import box_of
 
 SCALE = 4  # pixels for each bp
@@ -26,7 +26,7 @@ class CasePage:
     def __init__(self, script, pdf, number):
         self.script, self.pdf, self.number = script, pdf, number
         with pypdfium2.PdfDocument(pdf.path) as document:
-            self._alone = pdf_pages.extract(document, [number])
+            self._alone = extract_pages(document, [number])
 
     @cached_property
     def printed(self):
@@ -130,7 +130,7 @@ def _spine_boxes(handles, outer):
 
 
 def _pixels(pdf, text=True):
-    return np.asarray(pdf_pages.rendered(pdf, 72 * SCALE, text=text)).astype(int)
+    return np.asarray(render_first_page(pdf, 72 * SCALE, text=text)).astype(int)
 
 
 def _lacks(image, other):

@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 
 from pgfpress.checks.facts import Facts
 from pgfpress.checks.without_tex import build_warnings
+from pgfpress.isolation.isolate import isolate
 from pgfpress.layout.hits import TextLine
 from pgfpress.layout.report import FitReport
 from pgfpress.project.journals import journal
-from pgfpress.proof.isolate import isolate
 from pgfpress.proof.review import check_figures
 from support import AXES, Paper
 

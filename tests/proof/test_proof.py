@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from browsing import open_page
 from pgfpress.layout.report import FitReport
-from pgfpress.proof import pdf_pages
+from pgfpress.pdf import page_size
 from pgfpress.proof.entries import fitting_sentences
 from support import AXES, Paper, Pdf, squeezed
 
@@ -112,7 +112,7 @@ def test_the_figure_is_at_print_size_on_its_page_and_alone(revised):
         return np.ptp(np.nonzero((pixels == (255, 0, 0)).all(axis=2))[1])
 
     alone, png = revised.proofs / "bars.pdf", Image.open(revised.proofs / "bars.png")
-    assert pdf_pages.size(alone.read_bytes())[0] == pytest.approx(345 * 72 / 72.27, abs=0.01)
+    assert page_size(alone.read_bytes())[0] == pytest.approx(345 * 72 / 72.27, abs=0.01)
     on_page = red_width(Pdf(revised.proofs / "proofs.pdf").pixels(ppi=300))
     assert on_page == pytest.approx(red_width(np.asarray(png)), abs=2)
 

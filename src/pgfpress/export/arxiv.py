@@ -16,7 +16,8 @@ from pgfpress.export.arxiv_private import Members
 from pgfpress.export.arxiv_trial import ArchiveTrial
 from pgfpress.export.folder import Messages
 from pgfpress.export.sources import AuthorsLatexmk, Sources
-from pgfpress.export.supplements import supplements, undated_pdf
+from pgfpress.export.supplements import supplements
+from pgfpress.pdf import undated
 from pgfpress.project import Document, Project
 
 MOST_KIB = 50_000
@@ -66,7 +67,7 @@ def export_arxiv(
         ancillary = {
             f"anc/{arxiv_files.FORBIDDEN.sub('_', each.main.stem)}.pdf": (
                 each.main,
-                undated_pdf(latexmk.gather(each).typeset.pdf),
+                undated(latexmk.gather(each).typeset.pdf.read_bytes()),
             )
             for each in attached
         }

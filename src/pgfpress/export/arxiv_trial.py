@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Mapping
 from pathlib import Path
-
-import pypdfium2 as pdfium
 
 from pgfpress import files
 from pgfpress.errors import PressError
 from pgfpress.export.arxiv_files import MAIN
 from pgfpress.export.sources import beyond_distribution
+from pgfpress.pdf import open_pdf, page_digests, page_text
 from pgfpress.tex import process
 from pgfpress.tex.typeset import recorded_inputs, typeset
 
@@ -58,16 +56,11 @@ class ArchiveTrial:
         return None
 
 
-def _pages(pdf: Path) -> list[tuple[str, bytes]]:
-    """Each page's text, and a digest of its pixels."""
-    with pdfium.PdfDocument(pdf) as document:
-        return [
-            (
-                page.get_textpage().get_text_range(),
-                hashlib.sha256(page.render(scale=_COMPARED_PPI / 72).to_pil().tobytes()).digest(),
-            )
-            for page in document
-        ]
+def _pages(pdf: Path) -> list[tuple[str, str]]:
+    """Each page's text, and a hash of its pixels."""
+    with open_pdf(pdf) as document:
+        texts = [page_text(page) for page in document]
+    return list(zip(texts, page_digests(pdf, _COMPARED_PPI), strict=True))
 
 
 def _first_difference(archive: str, paper: str) -> str:

@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from PIL import ImageChops
 
 from pgfpress.export import captions
 from pgfpress.export.figures import Figure
 from pgfpress.export.sources import AuthorsLatexmk, Sources
-from pgfpress.proof import pdf_pages
+from pgfpress.pdf import (
+    PdfDocument,
+    PdfPage,
+    extract_pages,
+    open_pdf,
+    page_text,
+    render_page,
+)
 
 _DRIVER = "pgfpress-floats.tex"
 _SCALE = 3  # pixels for each bp, in the search for a page's ink
 _MARGIN = 0.5  # bp
+_SAME_SIZE = 1.5  # bp
 Bounds = tuple[float, float, float, float]  # left, bottom, right and top, in bp
 
 
@@ -77,7 +85,7 @@ def whole_figures(
         for page, first, last, names in re.findall(r"(?m)^box\|(\d+)\|(\d+)\|(\d+)\|(.*)", listing)
     ]
     figures, taken = [], Counter[str]()
-    with pdfium.PdfDocument(done.pdf) as pages:
+    with open_pdf(done.pdf) as pages:
         cropped = {box: _cropped(pages, box.page) for box in boxes if _has_figure(box, found)}
     for index, (kind, title, printed, caption) in enumerate(found):
         if "fig" not in kind.lower():
@@ -99,15 +107,18 @@ def whole_figures(
     return figures
 
 
-def shows_the_same(one: bytes, other: bytes) -> bool:
-    """Whether two one-page PDFs have the same text, and ink of the same extent."""
-    sizes, texts = [], []
-    for data in (one, other):
-        with pdfium.PdfDocument(data) as pdf:
-            left, bottom, right, top = _ink(pdf[0]) or (0, 0, 0, 0)
+def is_only(whole: bytes, figure: bytes) -> bool:
+    """Whether a float holds nothing but this figure: no further text, drawing or scaling."""
+    contents, sizes = [], []
+    for data in (whole, figure):
+        with open_pdf(data) as document:
+            page = document[0]
+            characters = sorted("".join(page_text(page).split()))
+            drawings = page.get_objects([raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE])
+            contents.append((characters, len(list(drawings))))
+            left, bottom, right, top = _ink(page) or (0, 0, 0, 0)
             sizes.append((right - left, top - bottom))
-            texts.append(sorted("".join(pdf[0].get_textpage().get_text_range().split())))
-    return texts[0] == texts[1] and all(abs(a - b) < 1.5 for a, b in zip(*sizes, strict=True))
+    return contents[0] == contents[1] and math.dist(*sizes) < _SAME_SIZE
 
 
 def _stems(names: str) -> frozenset[str]:
@@ -127,7 +138,7 @@ def _name(kind: str, number: str, is_supplementary: bool) -> str:
     return f"Figure{'S' * (is_supplementary and safe[:1].isdigit())}{safe}"
 
 
-def _cropped(pdf: pdfium.PdfDocument, index: int) -> bytes | None:
+def _cropped(pdf: PdfDocument, index: int) -> bytes | None:
     """A page cut down to its ink, with the origin at its corner, or None if the page is blank."""
     page = pdf[index]
     if (ink := _ink(page)) is None:
@@ -136,11 +147,11 @@ def _cropped(pdf: pdfium.PdfDocument, index: int) -> bytes | None:
     raw.FPDFPage_TransFormWithClip(page, raw.FS_MATRIX(1, 0, 0, 1, -left, -bottom), None)
     for set_box in (page.set_mediabox, page.set_cropbox, page.set_trimbox, page.set_bleedbox):
         set_box(0, 0, ink[2] + _MARGIN - left, ink[3] + _MARGIN - bottom)
-    return pdf_pages.extract(pdf, [index])
+    return extract_pages(pdf, [index])
 
 
-def _ink(page: pdfium.PdfPage) -> Bounds | None:
-    picture = page.render(scale=_SCALE, draw_annots=False).to_pil().convert("RGB")
+def _ink(page: PdfPage) -> Bounds | None:
+    picture = render_page(page, 72 * _SCALE, links=False)
     if (found := ImageChops.invert(picture).getbbox()) is None:
         return None
     left, top, right, bottom = (side / _SCALE for side in found)

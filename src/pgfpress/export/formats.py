@@ -6,11 +6,10 @@ import math
 import re
 from pathlib import Path
 
-import pypdfium2 as pdfium
-
 from pgfpress import files, limits
 from pgfpress.errors import PressError
 from pgfpress.export.folder import Messages
+from pgfpress.pdf import open_pdf, page_text, render_page
 from pgfpress.project.journals import Journal
 from pgfpress.tex import process
 
@@ -76,12 +75,12 @@ class Converter:
 
 def as_tiff(pdf: Path, ppi: int) -> bytes:
     """The first page as an RGB image with LZW compression."""
-    with pdfium.PdfDocument(pdf) as document, files.scratch() as scratch:
+    with open_pdf(pdf) as document, files.scratch() as scratch:
         width, height = (max(round(side * ppi / 72), 1) for side in document[0].get_size())
         if width * height > limits.IMAGE_PIXELS:
             cause = f"its TIFF would be over the limit of {limits.IMAGE_PIXELS:,} pixels"
             raise PressError(cause, "Make the figure less tall.", figure=pdf.stem)
-        picture = document[0].render(scale=ppi / 72).to_pil().convert("RGB")
+        picture = render_page(document[0], ppi)
         # PDFium rounds the size up, which can exceed a journal's limit by a pixel.
         picture = picture.crop((0, 0, width, height))
         # Pillow leaves a TIFF's padding uninitialised if it saves to memory, so use a file.
@@ -103,6 +102,6 @@ def as_eps(pdf: Path, ppi: int) -> bytes:
 
 def lost_its_text(eps: bytes, pdf: Path) -> bool:
     """Whether the converter turned the figure's text into pixels."""
-    with pdfium.PdfDocument(pdf) as document:
-        has_text = document[0].get_textpage().count_chars() > 0
+    with open_pdf(pdf) as document:
+        has_text = bool(page_text(document[0]))
     return has_text and not _DRAWS_TEXT.search(eps, max(eps.find(b"%%EndProlog"), 0))

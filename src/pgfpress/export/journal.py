@@ -21,14 +21,14 @@ from pgfpress.errors import PressError
 from pgfpress.export import captions
 from pgfpress.export.caption_list import caption_list
 from pgfpress.export.figures import Figure, figures_of, redraw, verifiable
-from pgfpress.export.floats import WholeFigure, shows_the_same, whole_figures
+from pgfpress.export.floats import WholeFigure, is_only, whole_figures
 from pgfpress.export.folder import Folder, Messages
 from pgfpress.export.formats import Converter
 from pgfpress.export.sources import AuthorsLatexmk, Sources
-from pgfpress.export.supplements import supplements, undated_pdf
+from pgfpress.export.supplements import supplements
+from pgfpress.isolation.isolate import isolate
+from pgfpress.pdf import page_size, undated
 from pgfpress.project.journals import Journal, journal
-from pgfpress.proof import pdf_pages
-from pgfpress.proof.isolate import isolate
 from pgfpress.proof.review import Finding, check_figures
 from pgfpress.script.job import Output
 from pgfpress.tex.box import MM_PER_BP, MM_PER_PT
@@ -114,7 +114,7 @@ class _Export:
         if text := caption_list(figures, wholes, facts, captions.meanings(sources)):
             self._keep({prefix + CAPTIONS: text.encode()})
         if not is_paper:
-            self._keep({f"{UPLOAD}/{document.name}.pdf": undated_pdf(sources.typeset.pdf)})
+            self._keep({f"{UPLOAD}/{document.name}.pdf": undated(sources.typeset.pdf.read_bytes())})
 
     def _redrawn(self, figures: Sequence[Figure], facts: Mapping[str, Facts]) -> dict[str, Output]:
         """Draw again the figures whose files in the paper are not what this journal wants."""
@@ -161,7 +161,7 @@ class _Export:
         If the float is no more than one of those, that file is used, as it has the exact width.
         """
         pdf = whole.pdf
-        if len(inside) == 1 and (pdf is None or shows_the_same(pdf, inside[0])):
+        if len(inside) == 1 and (pdf is None or is_only(pdf, inside[0])):
             pdf = inside[0]
         if pdf is None:
             self._warn(f"{whole.name} has no file, since it is empty, or in no float or minipage")
@@ -196,4 +196,4 @@ def _files_of(outputs: Sequence[Output]) -> dict[str, bytes]:
 
 
 def _size(pdf: bytes) -> str:
-    return f" ({' × '.join(f'{side * MM_PER_BP:.1f}' for side in pdf_pages.size(pdf))} mm)"
+    return f" ({' × '.join(f'{side * MM_PER_BP:.1f}' for side in page_size(pdf))} mm)"

@@ -4,25 +4,24 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import io
 import pickle
 import sys
 from dataclasses import replace
 from pathlib import Path
 
 import matplotlib as mpl
-import pypdfium2
 
 from pgfpress import files
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.errors import PressError, did_you_mean
+from pgfpress.isolation.isolate import isolate
 from pgfpress.layout import render, sizes
 from pgfpress.notebook.transfer import REPLY, REQUEST, PreviewRequest
+from pgfpress.pdf import as_png, page_size, render_first_page
 from pgfpress.probe.measurer import Measurer
 from pgfpress.probe.model import END, Slot
 from pgfpress.project import load_project
-from pgfpress.proof.isolate import isolate
 from pgfpress.script.job import Job, Output
 from pgfpress.script.session import Session, figure_name
 
@@ -53,10 +52,7 @@ def _preview(request: PreviewRequest, folder: Path) -> tuple[bytes, float]:
     output = _draw(request, state, slot)
     contents = {**output.sidecars, output.filename: output.content}
     pdf = isolate(plan.project, state.document, folder, contents)[output.name]
-    with pypdfium2.PdfDocument(pdf) as document:
-        stream = io.BytesIO()
-        document[0].render(scale=_PPI / 72).to_pil().save(stream, "png", dpi=(_PPI, _PPI))
-        return stream.getvalue(), document[0].get_width() / 72
+    return as_png(render_first_page(pdf, _PPI), _PPI), page_size(pdf)[0] / 72
 
 
 def _place(plan: Plan, name: str | None) -> tuple[DocumentState, Slot]:

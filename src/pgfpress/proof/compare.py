@@ -10,12 +10,12 @@ from typing import Any
 
 from pgfpress import files, generated
 from pgfpress.checks.subject import dimensions
+from pgfpress.isolation.isolate import GeneratedFile, typeset_figures
+from pgfpress.isolation.pieces import Isolated, Isolation
+from pgfpress.pdf import viewing_ppi
 from pgfpress.project import Document, Project
-from pgfpress.proof import pdf_pages
 from pgfpress.proof.entries import Entry
 from pgfpress.proof.history import Revision
-from pgfpress.proof.isolate import GeneratedFile, typeset_figures
-from pgfpress.proof.isolation import Isolated, Isolation
 from pgfpress.proof.memo import Memo
 from pgfpress.proof.review import Review
 from pgfpress.tex.table_text import ChangedCell, changed_cells, read_table
@@ -161,7 +161,7 @@ def _change(memo: Memo, before: Isolated | None, entry: Entry, since: str) -> Re
     def differences() -> tuple[float, dict[str, str]]:
         from pgfpress.proof.pixel_changes import pixel_changes
 
-        share, pictures = pixel_changes(before.pdf, entry.piece.pdf, pdf_pages.viewing_ppi(*size))
+        share, pictures = pixel_changes(before.pdf, entry.piece.pdf, viewing_ppi(*size))
         return share, {view: b64encode(png).decode() for view, png in pictures.items()}
 
     share, pictures = memo.json("pixels", [before.pdf, entry.piece.pdf], differences)

@@ -12,9 +12,9 @@ from pgfpress.checks.finding import Finding
 from pgfpress.checks.subject import dimensions
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.fingerprints import ABSENT, Fingerprint
+from pgfpress.isolation.pieces import Isolated
 from pgfpress.layout.report import FitReport
 from pgfpress.project import Document
-from pgfpress.proof.isolation import Isolated
 from pgfpress.proof.review import Review, Reviewed
 from pgfpress.tex.box import MM_PER_BP
 

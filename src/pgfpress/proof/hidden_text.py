@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from pgfpress.checks.finding import Finding, quoted
 from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.isolation.printed import WHITE, Glyph
 from pgfpress.layout import quads
-from pgfpress.proof import pdf_pages
-from pgfpress.proof.printed import WHITE, Glyph
+from pgfpress.pdf import PRINT_PPI, render_first_page, viewing_ppi
 from pgfpress.proof.printed_labels import PrintedLabel, box_of
 
 Pixels = NDArray[np.uint8]
@@ -24,8 +24,8 @@ _SMALLEST = 3.0  # pt: a smaller glyph's strokes are too thin to fill a pixel
 def hidden_text(
     subject: CheckedFigure, pdf: bytes, labels: Sequence[PrintedLabel]
 ) -> Iterator[Finding]:
-    ppi = pdf_pages.viewing_ppi(subject.width, subject.height)
-    seen, bare = (np.asarray(pdf_pages.rendered(pdf, ppi, text=text)) for text in (True, False))
+    ppi = viewing_ppi(subject.width, subject.height)
+    seen, bare = (np.asarray(render_first_page(pdf, ppi, text=text)) for text in (True, False))
     faults = []
     for label in labels:
         glyphs = [glyph for glyph in label.glyphs if _can_be_judged(glyph, ppi)]
@@ -42,7 +42,7 @@ def _can_be_judged(glyph: Glyph, ppi: float) -> bool:
     run = glyph.run
     return (
         glyph.character.isalnum()
-        and run.size * ppi >= _SMALLEST * pdf_pages.PRINT_PPI
+        and run.size * ppi >= _SMALLEST * PRINT_PPI
         and not run.is_included
         and run.colour[3] > 0
         and run.colour[:3] != WHITE

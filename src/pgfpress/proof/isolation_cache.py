@@ -21,13 +21,14 @@ from pgfpress.build import renderings
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
+from pgfpress.isolation.pieces import Isolated, Isolation
 from pgfpress.probe import references
-from pgfpress.proof.isolation import Isolated, Isolation
 from pgfpress.proof.memo import code_version, digest
 
 # What a piece writes to the .aux file. Such a piece is set in every pass, so that none is lost.
 _WRITES_AUX = re.compile(rb"\\(?:\w+@)?(?:\w*label|\w*cite\w*)\b")
 _CROSS_REFERENCES = re.compile(r"(?m)^\\(?:newlabel|bibcite|citation|abx@aux).*")
+_CAPTION_PPI = 150  # at which two captions are compared
 _SEARCH_PATHS = ("TEXINPUTS", "BIBINPUTS", "BSTINPUTS", "TEXMFHOME")
 
 
@@ -109,7 +110,7 @@ def _typeset(
     known: Sequence[Isolated] = (),
     earlier_references: Mapping[str, str] | None = None,
 ) -> Isolation:
-    from pgfpress.proof.isolate import typeset_figures
+    from pgfpress.isolation.isolate import typeset_figures
 
     return typeset_figures(
         state.document,
@@ -151,11 +152,11 @@ def _updated(
 
 def _with_same_captions(found: Isolation, old: Isolation) -> Isolation:
     """A caption that looks the same keeps its PDF, and so does its page of proofs.pdf."""
-    from pgfpress.proof.pdf_pages import look_the_same
+    from pgfpress.pdf import same_pixels
 
     for text, now in found.captions.items():
         before = old.captions.get(text, now)
-        if look_the_same(before, now):
+        if same_pixels(before, now, _CAPTION_PPI):
             found.captions[text] = before
     return found
 

@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import maximum_filter
 
-from pgfpress.proof import pdf_pages
+from pgfpress.pdf import as_png, page_size, render_first_page
 
 _VISIBLE = 4  # the least difference that counts, of 255 in any channel
 _MARK = (255, 214, 0, 80)  # a highlighter's yellow, under which both versions stay legible
@@ -24,15 +24,15 @@ class PixelChanges(NamedTuple):
 
 def pixel_changes(before: bytes, after: bytes, ppi: float) -> PixelChanges:
     """Compare two PDFs, with their top left corners together."""
-    then, now = _alike([pdf_pages.rendered(pdf, ppi) for pdf in (before, after)])
+    then, now = _alike([render_first_page(pdf, ppi) for pdf in (before, after)])
     changed = np.abs(np.asarray(then, np.int16) - np.asarray(now)).max(axis=2) > _VISIBLE
-    if not changed.any() and pdf_pages.size(before) == pdf_pages.size(after):
+    if not changed.any() and page_size(before) == page_size(after):
         return PixelChanges(0.0, {})
     marks = np.zeros((*changed.shape, 4), np.uint8)
     marks[maximum_filter(changed, _MARK_PIXELS + 4)] = _OUTLINE
     marks[maximum_filter(changed, _MARK_PIXELS)] = _MARK
     images = {"before": then, "after": now, "changed": Image.fromarray(marks)}
-    pictures = {view: pdf_pages.png(image, ppi) for view, image in images.items()}
+    pictures = {view: as_png(image, ppi) for view, image in images.items()}
     return PixelChanges(float(changed.mean()), pictures)
 
 

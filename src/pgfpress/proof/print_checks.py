@@ -11,9 +11,9 @@ from typing import NamedTuple
 from pgfpress.checks import style_checks, without_tex
 from pgfpress.checks.finding import Finding, Severity, quoted
 from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.isolation.pieces import Isolated
+from pgfpress.isolation.printed import GlyphRun, Printed, read_printed
 from pgfpress.proof.hidden_text import hidden_text
-from pgfpress.proof.isolation import Isolated
-from pgfpress.proof.printed import GlyphRun, Printed, read_printed
 from pgfpress.proof.printed_labels import PrintedLabel, box_of, node_lines, printed_labels
 
 _UNSCALED = 0.005

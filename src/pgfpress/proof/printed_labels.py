@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from pgfpress.checks.style_checks import Sized
+from pgfpress.isolation.printed import Glyph
 from pgfpress.layout import quads
 from pgfpress.layout.hits import TextLine
-from pgfpress.proof.printed import Glyph
 
 # Large operators and delimiters come in one size, whatever the text's.
 _EXTENSION_FONT = re.compile(r"(?i)^(?:cm|eu|tx|px|n\w*tx|new\w+)ex|extension")

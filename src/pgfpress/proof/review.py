@@ -17,11 +17,11 @@ from pgfpress.checks.facts import Facts
 from pgfpress.checks.finding import Finding, unwaived
 from pgfpress.checks.series_colours import changed_colours
 from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.isolation.pieces import Isolated, Isolation
 from pgfpress.probe.model import Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, journal, rules_for
 from pgfpress.proof import project_checks
-from pgfpress.proof.isolation import Isolated, Isolation
 from pgfpress.proof.isolation_cache import current_isolation
 from pgfpress.proof.memo import Memo
 

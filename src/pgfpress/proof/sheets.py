@@ -9,15 +9,18 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import pypdfium2 as pdfium
-
 from pgfpress import files, generated
 from pgfpress.build.plan import DocumentState
+from pgfpress.isolation.isolate import run_pass
+from pgfpress.pdf import (
+    extract_pages,
+    join_pdfs,
+    open_pdf,
+    page_size,
+)
 from pgfpress.probe.model import END
 from pgfpress.probe.tex_session import TexSession, stage
-from pgfpress.proof import pdf_pages
 from pgfpress.proof.entries import Entry
-from pgfpress.proof.isolate import run_pass
 from pgfpress.proof.memo import Memo
 from pgfpress.proof.review import Review
 from pgfpress.tex import prelude
@@ -50,7 +53,7 @@ def proof_sheets(review: Review, entries: Sequence[Entry], memo: Memo) -> bytes:
             if page is None:
                 memo.put("sheet", [edition, *sheet], page := next(made))
             pages.append(page)
-    return memo.content("sheets", pages, lambda: pdf_pages.joined(pages))
+    return memo.content("sheets", pages, lambda: join_pdfs(pages))
 
 
 def _sheet(review: Review, entry: Entry) -> _Sheet:
@@ -72,12 +75,12 @@ def _typeset(state: DocumentState, sheets: Sequence[_Sheet]) -> list[bytes]:
         stage(document, out)
         body = "".join(_source(sheet, out, literal) for sheet in sheets)
         files.write(out / "pgfpress-proofs.tex", prelude.enclose(body))
-        output = run_pass(document, out, "sheets.tex")
+        output = run_pass(document, out, Path(__file__).with_name("sheets.tex"))
         indices = [int(index) for index in re.findall(r"\|page\|(\d+)\|proof", output)]
         if len(indices) != len(sheets):
             raise failure(output, document.main, last=True)
-        with pdfium.PdfDocument(out / f"{document.main.stem}.pdf") as pdf:
-            return [pdf_pages.extract(pdf, [index]) for index in indices]
+        with open_pdf(out / f"{document.main.stem}.pdf") as pdf:
+            return [extract_pages(pdf, [index]) for index in indices]
 
 
 def _source(sheet: _Sheet, out: Path, literal: Escape) -> str:
@@ -85,7 +88,7 @@ def _source(sheet: _Sheet, out: Path, literal: Escape) -> str:
         return f"\\pgfpress@{name}" + "".join(f"{{{literal(text)}}}" for text in texts)
 
     parts = [_graphic(sheet.pdf, sheet.size, out)]
-    parts += [_graphic(sheet.caption, pdf_pages.size(sheet.caption), out)] if sheet.caption else []
+    parts += [_graphic(sheet.caption, page_size(sheet.caption), out)] if sheet.caption else []
     parts.append(command("specimen"))
     for heading, items in sheet.lists.items():
         parts += [command("heading", heading)] if items else []

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from pgfpress import files, store
 from pgfpress.checks.finding import Finding
+from pgfpress.pdf import as_png, render_first_page, viewing_ppi
 from pgfpress.project import Project
-from pgfpress.proof import pdf_pages
 from pgfpress.proof.compare import RevisionComparison, compare, former_names
 from pgfpress.proof.entries import (
     SHEETS,
@@ -72,8 +72,8 @@ def _against_file(project: Project) -> Path:
 
 
 def _png(entry: Entry) -> bytes:
-    ppi = pdf_pages.viewing_ppi(*entry.size)
-    return pdf_pages.png(pdf_pages.rendered(entry.piece.pdf, ppi), ppi)
+    ppi = viewing_ppi(*entry.size)
+    return as_png(render_first_page(entry.piece.pdf, ppi), ppi)
 
 
 def _replace(project: Project, contents: dict[str, bytes], *, keep_others: bool) -> None:

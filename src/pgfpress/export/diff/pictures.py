@@ -13,7 +13,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import pypdfium2 as pdfium
 from PIL import Image, ImageChops
 
 from pgfpress import generated
@@ -21,8 +20,13 @@ from pgfpress.errors import PressError
 from pgfpress.export.diff.past import Past
 from pgfpress.export.diff.tables import marked_table
 from pgfpress.export.sources import Sources
-from pgfpress.proof import pdf_pages
-from pgfpress.proof.isolate import FIGURE_SUFFIXES, typeset_figures
+from pgfpress.isolation.isolate import FIGURE_SUFFIXES, typeset_figures
+from pgfpress.pdf import (
+    PdfError,
+    page_size,
+    render_first_page,
+    viewing_ppi,
+)
 from pgfpress.tex import source as tex_source
 
 _SHOWN = (".pdf", ".png", ".jpg", ".jpeg")
@@ -179,10 +183,10 @@ def _image(content: bytes | None, suffix: str) -> Image.Image | None:
         return None
     try:
         if suffix == ".pdf":
-            ppi = min(_COMPARED_PPI, pdf_pages.viewing_ppi(*pdf_pages.size(content)))
-            return pdf_pages.rendered(content, ppi)
+            ppi = min(_COMPARED_PPI, viewing_ppi(*page_size(content)))
+            return render_first_page(content, ppi)
         return Image.open(io.BytesIO(content)).convert("RGBA")
-    except (OSError, Image.DecompressionBombError, pdfium.PdfiumError, PressError):
+    except (OSError, Image.DecompressionBombError, PdfError, PressError):
         return None
 
 

@@ -16,7 +16,7 @@ from pgfpress.export.diff.pictures import Marks, find_marks
 from pgfpress.export.diff.text import OLD_PREFIX, Manuscript, comparable
 from pgfpress.export.folder import Messages
 from pgfpress.export.sources import AuthorsLatexmk, Sources
-from pgfpress.export.supplements import undated_pdf
+from pgfpress.pdf import undated
 from pgfpress.project import Document, Project
 from pgfpress.tex import process
 from pgfpress.tex.values import Value, read_values, values_file
@@ -123,7 +123,7 @@ def _typeset(
             continue
         if failures:
             messages.warn(f"the finest marks do not compile ({failures[0].cause}), so {style.note}")
-        return undated_pdf(done.pdf)
+        return undated(done.pdf.read_bytes())
     raise PressError(
         f"does not compile with latexdiff's marks: {failures[-1].cause}",
         "Put the passage that latexdiff cannot mark between \\begin{DIFnomarkup} and "

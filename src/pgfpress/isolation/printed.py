@@ -12,8 +12,9 @@ from typing import Any, NamedTuple
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
+from pgfpress.isolation.pieces import Placing
 from pgfpress.layout.quads import Quad, Rect, bounds, common
-from pgfpress.proof.placing import Placing
+from pgfpress.pdf import open_pdf
 
 WHITE = (255, 255, 255)
 _FORM_SAMPLE = 3000  # a sidecar may hold 150,000 markers, which are all alike
@@ -97,7 +98,7 @@ class _Item(NamedTuple):
 
 def read_printed(pdf: bytes) -> Printed:
     """The first page of a PDF."""
-    with pdfium.PdfDocument(pdf) as document:
+    with open_pdf(pdf) as document:
         page = document[0]
         printed = Printed(*page.get_size())
         runs = {}

@@ -5,13 +5,19 @@ from __future__ import annotations
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from pgfpress.probe.model import SP_PER_PT
-from pgfpress.proof.placing import Placing
 
 _BP_PER_SP = 72 / 72.27 / SP_PER_PT
 _TALLEST_PAGE = 5000 * 72 / 72.27  # as in isolate.tex
+
+
+class Placing(NamedTuple):
+    """What the manuscript does to a figure."""
+
+    scale: tuple[float, float] = (1.0, 1.0)  # along the figure's own width and height
+    is_turned: bool = False  # it lies on its side
 
 
 @dataclass(frozen=True)

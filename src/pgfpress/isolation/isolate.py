@@ -9,16 +9,14 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import pypdfium2 as pdfium
-
 from pgfpress import files, generated
 from pgfpress.errors import PressError
+from pgfpress.isolation.pieces import Isolated, Isolation, Placing
+from pgfpress.isolation.printed import font_names, placings
+from pgfpress.pdf import PdfDocument, extract_pages, open_pdf
 from pgfpress.probe import references
 from pgfpress.probe.tex_session import stage
 from pgfpress.project import Document, Project
-from pgfpress.proof import pdf_pages
-from pgfpress.proof.isolation import Isolated, Isolation
-from pgfpress.proof.placing import Placing
 from pgfpress.tex import log, process
 from pgfpress.tex.command_lines import engine_command
 from pgfpress.tex.table_text import read_table
@@ -32,6 +30,7 @@ _LOST = re.compile(r"Missing character: There is no (.*?) in font ([^\s:;!]*)")
 # The dates and font names in the PDF then depend on nothing but its content.
 _TIMELESS = {"SOURCE_DATE_EPOCH": "0"}
 _XR = ("xr.sty", "xr-hyper.sty")
+_DRIVER = Path(__file__).with_name("isolate.tex")
 _MOST_PASSES = 4
 _FIRST_KNOWN_MARK = 1_000_000  # isolate.tex numbers the pieces that it sets from 1
 
@@ -119,10 +118,10 @@ def typeset_figures(
         for name, content in replacements.items():
             files.write(out / document.figs_prefix / name, content)
         _stage(document, out, own, _orders(own, spares, known, captions))
-        output = run_pass(document, out, "isolate.tex")
+        output = run_pass(document, out, _DRIVER)
         if earlier_references is None and _has_unresolved(output):
             output = _resolved(document, out, neighbours)
-        with pdfium.PdfDocument(out / f"{document.main.stem}.pdf") as pdf:
+        with open_pdf(out / f"{document.main.stem}.pdf") as pdf:
             found = _read(pdf, output, own, known)
         found.references = references.biber_databases(out) | {
             path.relative_to(out).as_posix(): path.read_text("latin-1")
@@ -135,13 +134,13 @@ def typeset_figures(
     return found
 
 
-def run_pass(document: Document, out: Path, driver: str) -> str:
+def run_pass(document: Document, out: Path, driver: Path) -> str:
     """Run one of our .tex files in a staged folder. An error stops it only if no PDF comes out."""
-    for name in (driver, "sheet.tex"):
-        files.write(out / f"pgfpress-{name}", Path(__file__).with_name(name).read_bytes())
+    for path in (driver, Path(__file__).with_name("sheet.tex")):
+        files.write(out / f"pgfpress-{path.name}", path.read_bytes())
     pdf = out / f"{document.main.stem}.pdf"
     files.remove(pdf)
-    command = engine_command(document.engine, f"pgfpress-{driver}", job=pdf.stem, out=out)
+    command = engine_command(document.engine, f"pgfpress-{driver.name}", job=pdf.stem, out=out)
     # Not every engine looks for images in its output folder.
     search = f"{out}{os.pathsep}{os.environ.get('TEXINPUTS', '')}"
     output = process.run(
@@ -163,7 +162,7 @@ def _resolved(document: Document, out: Path, neighbours: Sequence[Document]) -> 
             command = engine_command(other.engine, name, job=job, out=out, pdf=False)
             process.run(command, cwd=other.folder)  # which leaves its .aux where xr looks first
     for _ in range(_MOST_PASSES - 1):
-        output = run_pass(document, out, "isolate.tex")
+        output = run_pass(document, out, _DRIVER)
         if not _has_unresolved(output):
             break
     return output
@@ -211,10 +210,8 @@ def _sections(output: str) -> Iterator[tuple[str, str, str]]:
 
 
 def _read(
-    pdf: pdfium.PdfDocument, output: str, own: Sequence[GeneratedFile], known: Sequence[Isolated]
+    pdf: PdfDocument, output: str, own: Sequence[GeneratedFile], known: Sequence[Isolated]
 ) -> Isolation:
-    from pgfpress.proof.printed import font_names, placings
-
     found = Isolation(has_unresolved=_has_unresolved(output))
     ours = {int(index) for index in re.findall(r"@pgfpress\|page\|(\d+)", output)}
     placed: dict[int, list[Placing]] = {}
@@ -231,7 +228,7 @@ def _read(
             renderings[head.partition("|")[0]] += 1
         if pages.get(kind, len(pdf)) >= len(pdf):
             continue
-        page = pdf_pages.extract(pdf, [pages[kind]])
+        page = extract_pages(pdf, [pages[kind]])
         if kind == "caption":
             found.captions.setdefault(re.sub(r"^\\ignorespaces ", "", head).strip(), page)
             continue

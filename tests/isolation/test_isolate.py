@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from pgfpress.errors import PressError
-from pgfpress.proof import pdf_pages
-from pgfpress.proof.isolate import isolate, typeset_figures
+from pgfpress.isolation.isolate import isolate, typeset_figures
+from pgfpress.pdf import page_size
 from support import Paper, Pdf
 
 pytestmark = pytest.mark.xdist_group("isolate")
@@ -56,7 +56,7 @@ def test_each_figure_comes_out_alone_from_its_replacement(built, tmp_path, engin
     for name, text, size in [("shown", "old7", (216, 108)), ("é 100%", "spare", (144, 72))]:
         pdf = as_pdf(found[name].pdf, tmp_path)
         assert text in pdf.text()
-        assert pdf_pages.size(found[name].pdf) == pytest.approx(size, abs=0.01)
+        assert page_size(found[name].pdf) == pytest.approx(size, abs=0.01)
         assert pdf.pixels()[20, 20].tolist() == [0, 0, 0]
         assert pdf.pixels()[-20, -20].tolist() == pytest.approx([255, 127, 127], abs=2)
 
@@ -83,7 +83,7 @@ def test_a_tagged_document_keeps_opacity_and_linked_references(built, tmp_path, 
     found = typeset_figures(replace(built.project.paper, main=main, engine=engine), {}).figures
     pdf = as_pdf(found["shown"].pdf, tmp_path)
     assert (found["shown"].error, pdf.text()) == ("", "see7")
-    assert pdf_pages.size(found["shown"].pdf) == pytest.approx((216, 108), abs=0.01)
+    assert page_size(found["shown"].pdf) == pytest.approx((216, 108), abs=0.01)
     assert pdf.pixels()[-20, -20].tolist() == pytest.approx([255, 127, 127], abs=2)
 
 
