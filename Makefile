@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: paper test test-current-tex test-oldest bench gallery differential
+.PHONY: paper test test-current-tex test-oldest bench gallery differential corpus
 .NOTPARALLEL:
 
 paper:
@@ -25,14 +25,14 @@ test-current-tex:
 	PATH="$(abspath $(TEX_BIN)):$$PATH" $(BIN)/pytest -n auto --dist loadgroup
 
 # The suite with each library at the lower bound that pyproject.toml gives it. Those have wheels for
-# Python 3.11 only.
+# Python 3.11 only. The corpus is left out, since its measures are those of the pinned libraries.
 OLDEST := build/oldest
 test-oldest:
 	@$(PYTHON) tools/setup_machine.py test
 	$(PYTHON) -m venv $(OLDEST)
 	grep -oE '[A-Za-z][A-Za-z0-9._-]*>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > $(OLDEST)/pins.txt
 	$(OLDEST)/bin/pip install --quiet --constraint $(OLDEST)/pins.txt --editable ".[dev]"
-	PATH="$(abspath $(OLDEST))/bin:$$PATH" pytest -n auto --dist loadgroup
+	PATH="$(abspath $(OLDEST))/bin:$$PATH" pytest -n auto --dist loadgroup --ignore tests/corpus
 
 bench:
 	@$(PYTHON) tools/setup_machine.py bench
@@ -47,3 +47,8 @@ SEEDS ?= 0:2000
 differential:
 	@$(PYTHON) tools/setup_machine.py test
 	$(BIN)/python -m tools.differential --seeds $(SEEDS) --out build/differential
+
+# Renew tests/corpus/measures.json, and write contact sheets. FIGURES="twin pie" renews only those.
+corpus:
+	@$(PYTHON) tools/setup_machine.py test
+	PYTHONPATH=tests $(BIN)/python -m corpus $(FIGURES)
