@@ -1,6 +1,7 @@
 """The rules in docs/architecture.md, held against the source."""
 
 import ast
+import functools
 import re
 import subprocess
 import sys
@@ -19,7 +20,7 @@ SOURCES = {
 # Each may import those before it.
 STAGES = """
     limits errors files decoding generated store fingerprints archives pdf mpl_private
-    mpl_shortcuts project tex data text probe backend layout checks source_data tracking script
+    mpl_shortcuts project tex git data text probe backend layout checks source_data tracking script
     api build proof overleaf export adopt foreground notebook watch cli __main__
 """.split()  # noqa: SIM905
 WRITES = {
@@ -34,8 +35,13 @@ WRITES = {
 }
 
 
+@functools.cache
+def nodes(source):
+    return list(ast.walk(ast.parse(source)))
+
+
 def imported(source):
-    for node in ast.walk(ast.parse(source)):
+    for node in nodes(source):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -49,26 +55,36 @@ def imports_backwards(name, source):
     return any(STAGES.index(other) > stage for other in stages)
 
 
+@functools.cache
 def calls(source):
-    nodes = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
-    return [(ast.unparse(node.func), node) for node in nodes]
+    return [(ast.unparse(node.func), node) for node in nodes(source) if isinstance(node, ast.Call)]
 
 
 def starts_programs(name, source):
-    starts = r"subprocess\.(run|Popen|call|check_)|os\.(system|exec)"
-    return any(re.match(starts, function) for function, _ in calls(source))
+    starts = r"subprocess\.(run|Popen|call|check_|get)|os\.(system|exec|spawn|posix_spawn|popen)"
+    used = [*imported(source), *(function for function, _ in calls(source))]
+    return any(re.match(starts, function) or "start_group" in function for function in used)
+
+
+def starts_git(name, source):
+    """Whether a command, as a list of words, begins with git or with the path that is found."""
+    for node in nodes(source):
+        if isinstance(node, ast.List) and node.elts and ast.unparse(node.elts[0]) == "'git'":
+            return True
+    return 'which("git")' in source and starts_programs(name, source)
 
 
 def writes_files(name, source):
     for function, node in calls(source):
-        modes = [ast.unparse(mode) for mode in (*node.args[1:2], *node.keywords)]
-        opens = function == "open" and re.search(r"'[wax]b?\+?'", " ".join(modes))
+        modes = [ast.unparse(mode) for mode in (*node.args[:2], *node.keywords)]
+        is_open = function.rpartition(".")[2] == "open" and function != "tarfile.open"
+        opens = is_open and re.search(r"'[wax]b?\+?'", " ".join(modes))
         if any(keyword.arg == "columns" for keyword in node.keywords):  # a DataFrame's rename
             continue
         if (
             opens
             or function.rpartition(".")[2] in WRITES
-            or function in ("os.replace", "os.remove")
+            or re.match(r"os\.(replace|remove)$|shutil\.(copy|move)", function)
         ):
             return True
     return False
@@ -81,7 +97,7 @@ def uses_private_names(name, source):
         return True
     own = set(re.findall(r"(?:def |self\.|^\s*)(_\w+)", source, re.M)) | {"_getframe"}
     own |= {"_replace", "_asdict", "_fields", "_exit"}  # public, despite the underscore
-    used = {node.attr for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Attribute)}
+    used = {node.attr for node in nodes(source) if isinstance(node, ast.Attribute)}
     return any(re.match("_[a-z]", attribute) for attribute in used - own)
 
 
@@ -96,7 +112,8 @@ def knows_the_paper(name, source):
 # project/venue.py reads the class with tex/source.py, which imports nothing of ours.
 RULES = {
     imports_backwards: ("from pgfpress import cli", {"project/venue.py"}),
-    starts_programs: ("subprocess.run(['pdflatex'])", {"tex/process.py"}),
+    starts_programs: ("subprocess.run(['pdflatex'])", {"tex/process.py", "git.py"}),
+    starts_git: ("process.run(['git', 'log'])", {"git.py"}),
     writes_files: ("open(path, 'wb')", {"files.py"}),
     uses_private_names: ("axis._update_ticks()", {"mpl_private.py", "script/ending.py"}),
     prints: ("print(1)", set()),

@@ -174,10 +174,10 @@ def _git_deleted(record: Record, missing: list[str], root: Path) -> bool:
 
 def _git(root: Path, *arguments: str) -> list[str]:
     """The lines that git prints, or none if there is no git or no repository."""
-    from pgfpress.tex import process
+    from pgfpress import git
 
     try:
-        done = process.run(["git", "-c", "core.quotePath=false", *arguments], cwd=root)
+        done = git.run(["-c", "core.quotePath=false", *arguments], cwd=root)
     except PressError:
         return []
-    return [] if done.code else done.output.splitlines()
+    return [] if done.code else [os.fsdecode(line) for line in done.output.splitlines()]

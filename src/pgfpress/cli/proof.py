@@ -27,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
     project = find_project()
     revision = None
     if args.against is not None:
-        from pgfpress.overleaf import git
+        from pgfpress import git
 
         revision = Revision(partial(git.run, cwd=project.root), project.root, args.against)
     proofs = write_proofs(project, args.names, against=revision)

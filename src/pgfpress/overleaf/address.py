@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from pgfpress.errors import PressError
-from pgfpress.overleaf.git import TOKEN, token
+from pgfpress.git import TOKEN, token
 
 _ID = r"[0-9a-fA-F]{24}"
 _BRIDGE = "https://git@git.overleaf.com/"

@@ -6,8 +6,7 @@ import codecs
 import hashlib
 import re
 
-from pgfpress import files
-from pgfpress.overleaf import git
+from pgfpress import files, git
 
 _MARKER = re.compile(rb"(?m)^(?:<{7} local|>{7} Overleaf)\r?$")
 

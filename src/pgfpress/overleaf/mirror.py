@@ -10,9 +10,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pgfpress import files
+from pgfpress import files, git
 from pgfpress.errors import PressError
-from pgfpress.overleaf import git
 from pgfpress.overleaf.refusals import Busy, refusal
 
 ABSENT = "0" * 40  # git's id for a file that does not exist

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
-from pgfpress.overleaf import git
+from pgfpress import git
 from pgfpress.overleaf.mirror import LOG, blobs_in, versions_in
 
 

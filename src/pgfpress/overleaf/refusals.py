@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from pgfpress.errors import PressError
+from pgfpress.git import TOKEN
 from pgfpress.overleaf.content import printable
-from pgfpress.overleaf.git import TOKEN
 
 
 class Busy(PressError):

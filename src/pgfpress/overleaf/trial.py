@@ -9,8 +9,8 @@ from pathlib import Path
 from pgfpress import files
 from pgfpress.decoding import decode
 from pgfpress.errors import PressError
+from pgfpress.git import TOKEN
 from pgfpress.overleaf.content import printable
-from pgfpress.overleaf.git import TOKEN
 from pgfpress.overleaf.scope import is_rc, is_safe
 from pgfpress.project import Document
 from pgfpress.tex import log, process

@@ -7,10 +7,9 @@ import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from pgfpress import files
+from pgfpress import files, git
 from pgfpress.build.reporter import Reporter
 from pgfpress.errors import PressError
-from pgfpress.overleaf import git
 from pgfpress.project import Project
 from pgfpress.project.engine import rc_file
 from pgfpress.proof.history import Revision

@@ -5,9 +5,8 @@ from __future__ import annotations
 from functools import partial
 from pathlib import Path
 
-from pgfpress import files
+from pgfpress import files, git
 from pgfpress.errors import PressError
-from pgfpress.overleaf import git
 from pgfpress.proof.history import Revision
 
 
