@@ -6,6 +6,8 @@ import subprocess
 import numpy as np
 import pytest
 
+from pgfpress import limits
+
 # Logs the width of a figure beside that of its slot.
 WEIGH = r"""\newcommand\weigh[1]{\setbox0\hbox{\input{figs/#1.pgf}}%
   \typeout{WEIGHED #1 \the\wd0 \space\the\linewidth}\leavevmode\box0 }"""
@@ -213,3 +215,22 @@ def test_a_broken_preamble_or_no_tex_is_one_short_error(paper, tmp_path):
     said = paper.run(code=1, env={"PATH": str(tmp_path)})
     assert "pdflatex is not installed" in said
     assert "apt install" in said
+
+
+@pytest.mark.parametrize(
+    "mode",
+    [
+        r"\errorstopmode",
+        r"\batchmode",
+        r"\AtBeginDocument{\scrollmode\AtEndDocument{\@@input nosuchfile }}",
+        r"\interactionmode=3 \ExplSyntaxOn\tex_errorstopmode:D\ExplSyntaxOff",
+    ],
+)
+def test_a_class_cannot_make_tex_wait_for_an_answer(paper, monkeypatch, mode):
+    monkeypatch.setattr(limits, "TEX_PASS_SECONDS", 60)  # so that a hang fails sooner
+    paper.write("tex/own.cls", rf"\LoadClass{{article}}{mode}")
+    paper.manuscript("a", documentclass="{own}", body=r"Some \mistyped text.")
+    paper.script("a", LABELS.format(labels=[], names=["a"]))
+    said = paper.run()
+    assert "wrote tex/figs/a.pgf" in said
+    assert "did not finish" not in said
