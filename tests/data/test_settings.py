@@ -45,6 +45,7 @@ def test_encodings_and_line_ends(tmp_path, suffix, encoding):
         ("a: !!python/tuple [1, 2]", [1, 2]),
         ("a: !!python/object/apply:pathlib.PosixPath [runs, one]", ["runs", "one"]),
         ("b: &b {x: 1, y: 2}\na: {<<: *b, y: 3}", {"x": 1, "y": 3}),
+        ("a: {? !!python/tuple [1, 2] : x}", {(1, 2): "x"}),
         ("---\na: 1\n---\n", 1),
     ],
 )
@@ -59,7 +60,7 @@ def test_an_empty_file_has_no_settings(tmp_path, suffix):
 
 BAD = {
     "yaml key twice": ("yaml", "a: 1\nb:\n  a: a\n  c: 2\n  a: 3", 5, "`a` is given twice"),
-    "json key twice": ("json", '{"a": {"b": "a"},\n"b": 1,\n"a": 2}', 3, "`a` is given twice"),
+    "json key twice": ("json", '{"a": {"b": "a"},\n"b": 1,\n"a": 2}', None, "`a` is given twice"),
     "toml key twice": ("toml", "a = 1\na = 2", 2, "not valid TOML"),
     "tab": ("yaml", "a:\n\tb: 1", 2, r"in '\tb: 1'"),
     "date": ("yaml", "a: 1\nb: 2026-13-01", 2, "month must be"),
@@ -72,7 +73,7 @@ BAD = {
     "alias bomb": ("yaml", BOMB, 8, "aliases that expand beyond"),
     "alias loop": ("yaml", "a: &a [*a]", 1, "nested deeper"),
     "deep yaml": ("yaml", "a: " + "[" * 100_000, 1, "nest"),
-    "deep json": ("json", "[" * 100_000, 1, "nested deeper"),
+    "deep json": ("json", "[" * 100_000, None, "nested deeper"),
     "deep toml": ("toml", "a = " + "[" * 100_000, None, "nested deeper"),
     "long toml key": ("toml", "a." * 100_000 + "a = 1", 1, "nested deeper"),
     "long number": ("toml", "a = " + "1" * 5000, 1, "not valid TOML"),

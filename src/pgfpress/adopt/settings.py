@@ -10,8 +10,9 @@ from typing import Any
 import tomlkit
 
 from pgfpress import files
-from pgfpress.decoding import read_small, read_toml
+from pgfpress.decoding import read_small
 from pgfpress.project import CONFIG
+from pgfpress.project.load import CONFIG_CODE_PAGES, read_config
 from pgfpress.project.model import Run
 
 
@@ -19,8 +20,8 @@ class Settings:
     def __init__(self, root: Path, text: str | None = None) -> None:
         """Start from `text`, or from the project's file if it has one."""
         if text is None and (root / CONFIG).is_file():
-            read_toml(root / CONFIG)  # reports a mistake with its line and a remedy
-            text = read_small(root / CONFIG)
+            read_config(root)  # reports a mistake with its line and a remedy
+            text = read_small(root / CONFIG, CONFIG_CODE_PAGES)
         self._root = root
         self.values: Any = tomlkit.parse(text or "")
 

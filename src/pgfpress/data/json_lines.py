@@ -13,9 +13,9 @@ import pyarrow as pa
 
 from pgfpress.data.columns import as_cell
 from pgfpress.data.keys import flattened
-from pgfpress.data.settings import read_json
+from pgfpress.data.settings import distinct_keys, read_json
 from pgfpress.data.source import BATCH_ROWS, RowBatch, choose, refuse_other_kinds
-from pgfpress.decoding import open_text, too_deep
+from pgfpress.decoding import given_twice, open_text, too_deep
 from pgfpress.errors import PressError
 
 
@@ -53,9 +53,11 @@ def _lines(path: Path) -> Iterator[tuple[int, Any]]:
         for row, line in enumerate(stream, 1):
             try:
                 if line.strip():
-                    yield row, json.loads(line, object_pairs_hook=_distinct)
+                    yield row, json.loads(line, object_pairs_hook=distinct_keys)
             except RecursionError:
                 raise too_deep(path, row) from None
+            except KeyError as error:
+                raise given_twice(error.args[0], path, row) from None
             except ValueError as error:
                 raise PressError(
                     f"row {row} is not valid JSON: {getattr(error, 'msg', error)}",
@@ -63,10 +65,3 @@ def _lines(path: Path) -> Iterator[tuple[int, Any]]:
                     "half a line at the end.",
                     file=path,
                 ) from error
-
-
-def _distinct(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        raise ValueError("a key is given twice")
-    return record

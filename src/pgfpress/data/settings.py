@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import json
-import re
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from pgfpress import limits
-from pgfpress.decoding import excerpt, read_small, read_toml, too_deep
+from pgfpress.decoding import check_nesting, excerpt, given_twice, read_small, read_toml, too_deep
 from pgfpress.errors import PressError
-
-_JSON_TOKEN = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)(\s*:)?|[\[\]{}]')
 
 
 def settings(path: str | PathLike[str]) -> dict[str, Any]:
@@ -58,9 +54,12 @@ def settings(path: str | PathLike[str]) -> dict[str, Any]:
 
 def read_json(path: Path) -> object:
     text = read_small(path)
-    _check_json(text, path)
     try:
-        return json.loads(text) if text.strip() else None
+        values = json.loads(text, object_pairs_hook=distinct_keys) if text.strip() else None
+    except RecursionError:
+        raise too_deep(path) from None
+    except KeyError as error:
+        raise given_twice(error.args[0], path) from None
     except ValueError as error:
         line = getattr(error, "lineno", None)
         raise PressError(
@@ -69,21 +68,15 @@ def read_json(path: Path) -> object:
             file=path,
             line=line,
         ) from error
+    check_nesting(values, path)
+    return values
 
 
-def _check_json(text: str, path: Path) -> None:
-    """Refuse deep nesting and repeated keys, for which the json module cannot name a line."""
-    open_keys: list[set[str]] = []
-    for token in _JSON_TOKEN.finditer(text):
-        if token[0] in "[{":
-            open_keys.append(set())
-            if len(open_keys) > limits.SETTINGS_NESTING:
-                raise too_deep(path, text.count("\n", 0, token.start()) + 1)
-        elif token[0] in "]}":
-            del open_keys[-1:]
-        elif token[2] and open_keys:
-            if token[1] in open_keys[-1]:
-                line = text.count("\n", 0, token.start()) + 1
-                cause = f"`{token[1][1:-1]}` is given twice"
-                raise PressError(cause, "Remove one of them.", file=path, line=line)
-            open_keys[-1].add(token[1])
+def distinct_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Build a JSON object, and raise KeyError for a key that it gives twice."""
+    values: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in values:
+            raise KeyError(key)
+        values[key] = value
+    return values

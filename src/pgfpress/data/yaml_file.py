@@ -1,105 +1,87 @@
-"""Read a YAML file of settings with ruamel.yaml, within the limits for settings."""
+"""Read a YAML file of settings with PyYAML, within the limits for settings."""
 
 from __future__ import annotations
 
 import re
-import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, events, nodes
-from ruamel.yaml.constructor import ConstructorError, SafeConstructor
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.parser import ParserError
-from ruamel.yaml.reader import Reader
-from ruamel.yaml.resolver import VersionedResolver
-from ruamel.yaml.scanner import ScannerError
-from ruamel.yaml.tag import Tag
+import yaml
+from yaml import events
+from yaml.constructor import ConstructorError
+from yaml.reader import Reader
 
 from pgfpress import limits
-from pgfpress.decoding import excerpt, read_small, too_deep
+from pgfpress.decoding import excerpt, given_twice, read_small, too_deep
 from pgfpress.errors import PressError
 
 _TAG = "tag:yaml.org,2002:"
 _MOST_VALUES = limits.SETTINGS_BYTES // 2  # what the largest file could hold without aliases
-# Runs are mostly configured through PyYAML, so these keep its meaning rather than YAML 1.2's.
-_AS_IN_PYYAML = re.compile(
-    r"""(?P<bool> yes|Yes|YES|no|No|NO|on|On|ON|off|Off|OFF )
-    | (?P<float> [-+]?\.\d+[eE]\d+ )
-    | (?P<str> = | [-+]?(0o|\.?_).* | [-+]?0\d*_[\d_]* | [-+]\..*_.*
-        | [-+]?(?=.*_)([\d_]+[eE][-+]?|[\d_.]+[eE])\d+ )""",
-    re.VERBOSE,
+# PyYAML follows YAML 1.1, in which 1e-3 is text, 010 is eight and 1:30 is ninety.
+_AS_IT_SEEMS = re.compile(
+    r"""(?P<int> [-+]?\d+ )
+    | (?P<float> [-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)? )
+    | (?P<str> = | [-+]?0\d*_[\d_]* | [-+]?[\d_]+(:\d+)+(\.[\d_]*)? )""",
+    re.VERBOSE | re.ASCII,
 )
 
 
-class _Yaml(YAML):
-    def official_plug_ins(self) -> list[str]:
-        """None is needed, and looking for them lists folders for every file that is read."""
-        return []
-
-
-class _Resolver(VersionedResolver):
-    processing_version = (1, 2)  # also below `%YAML 1.1`, where `n` would be false and 010 eight
-
+class _Loader(yaml.CSafeLoader):
     def resolve(self, kind: Any, value: Any, implicit: Any) -> Any:
-        if kind is nodes.ScalarNode and implicit[0] and (found := _AS_IN_PYYAML.fullmatch(value)):
-            return Tag(suffix=f"{_TAG}{found.lastgroup}")
-        return super().resolve(kind, value, implicit)
+        is_unquoted = kind is yaml.ScalarNode and implicit[0]
+        found = _AS_IT_SEEMS.fullmatch(value) if is_unquoted else None
+        return f"{_TAG}{found.lastgroup}" if found else super().resolve(kind, value, implicit)
 
-
-class _Constructor(SafeConstructor):
     def construct_object(self, node: Any, deep: bool = False) -> Any:
         try:
             return super().construct_object(node, deep)
         except (ValueError, LookupError, AttributeError) as error:  # such as the date 2026-13-01
             raise ConstructorError(None, None, str(error), node.start_mark) from error
 
-    def flatten_mapping(self, node: Any) -> None:
-        """Several `<<` keys count as one that lists their mappings, the last of them first."""
-        merges = [pair for pair in node.value if pair[0].tag == f"{_TAG}merge"]
-        if len(merges) > 1:
-            lists = (v.value if isinstance(v, nodes.SequenceNode) else [v] for _, v in merges[::-1])
-            joined = nodes.SequenceNode(f"{_TAG}seq", [each for own in lists for each in own])
-            node.value = [(merges[0][0], joined), *(p for p in node.value if p not in merges)]
-        super().flatten_mapping(node)
+    def construct_mapping(self, node: Any, deep: bool = False) -> Any:
+        """A list is no key in Python, so it becomes a tuple."""
+        if isinstance(node, yaml.MappingNode):
+            for key, _ in node.value:
+                if isinstance(key, yaml.SequenceNode):
+                    key.tag = "!key"
+        return super().construct_mapping(node, deep)
+
+    def as_integer(self, node: Any) -> int:
+        is_decimal = node.value.lstrip("+-").isdigit()
+        return int(node.value) if is_decimal else int(self.construct_yaml_int(node))
+
+    def as_tuple(self, node: Any) -> tuple[Any, ...]:
+        return tuple(self.construct_sequence(node))
 
     def as_plain_data(self, _name: str, node: Any) -> object:
         """yaml.dump tags tuples, paths and the like. Nothing that a tag names is run."""
-        if isinstance(node, nodes.MappingNode):
+        if isinstance(node, yaml.MappingNode):
             return self.construct_mapping(node)
-        return self.construct_sequence(node) if isinstance(node, nodes.SequenceNode) else node.value
+        return self.construct_sequence(node) if isinstance(node, yaml.SequenceNode) else node.value
 
 
-_Constructor.add_multi_constructor(f"{_TAG}python/", _Constructor.as_plain_data)
+_Loader.add_constructor(f"{_TAG}int", _Loader.as_integer)
+_Loader.add_constructor("!key", _Loader.as_tuple)
+_Loader.add_multi_constructor(f"{_TAG}python/", _Loader.as_plain_data)
 
 
 def read_yaml(path: Path) -> object:
     # Text pasted from a web page is indented with no-break spaces, which YAML takes for letters.
     text = re.sub(r"(?m)^[ \xa0]+|:\xa0", lambda m: m[0].replace("\xa0", " "), read_small(path))
     try:
-        try:
-            documents = _load(text, path, pure=False)
-        except (ScannerError, ParserError):  # the much faster parser in C refuses [cuda:0]
-            documents = _load(text, path, pure=True)
-    except YAMLError as error:
+        _check(yaml.parse(text, _Loader), path)
+        documents = [values for values in yaml.load_all(text, _Loader) if values is not None]
+    except yaml.YAMLError as error:
         raise _invalid(error, text, path) from error
     if len(documents) > 1:
         raise PressError("holds more than one YAML document", "Remove the `---`.", file=path)
     return documents[0] if documents else None
 
 
-def _load(text: str, path: Path, *, pure: bool) -> list[Any]:
-    loader = _Yaml(typ="safe", pure=pure)
-    loader.Resolver, loader.Constructor = _Resolver, _Constructor
-    with warnings.catch_warnings(action="ignore"):  # they are about the style of valid YAML
-        _check(_Yaml(typ="safe", pure=pure).parse(text), path)
-        return [values for values in loader.load_all(text) if values is not None]
-
-
-def _invalid(error: YAMLError, text: str, path: Path) -> PressError:
-    if isinstance(error, MarkedYAMLError) and error.problem_mark:
+def _invalid(error: yaml.YAMLError, text: str, path: Path) -> PressError:
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
         problem, line = error.problem, error.problem_mark.line + 1
         if error.context_mark and error.context_mark.line + 1 != line:
             problem = f"{problem} ({error.context} from line {error.context_mark.line + 1})"
@@ -123,7 +105,7 @@ class _Extent:
     depth: int = 0
 
 
-def _check(parsed: Iterator[Any], path: Path) -> None:
+def _check(parsed: Iterable[Any], path: Path) -> None:
     """Refuse repeated keys, deep nesting and alias bombs before anything is built from them."""
     stack, anchors = [_Extent()], dict[str | None, _Extent]()
     for event in parsed:
@@ -152,7 +134,7 @@ def _check(parsed: Iterator[Any], path: Path) -> None:
 def _check_key(parent: _Extent, key: str, path: Path, line: int) -> None:
     if parent.keys is not None and parent.children % 2 == 0 and key != "<<":
         if key in parent.keys:
-            raise PressError(f"`{key}` is given twice", "Remove one of them.", file=path, line=line)
+            raise given_twice(key, path, line)
         parent.keys.add(key)
 
 

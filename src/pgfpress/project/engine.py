@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from pgfpress.decoding import decode_unicode
+from pgfpress.decoding import decode
 
 ENGINES = ("pdflatex", "lualatex", "xelatex")
 _PDF_MODES = {"1": "pdflatex", "4": "lualatex", "5": "xelatex"}
@@ -27,7 +27,7 @@ def _from_rc(folder: Path) -> str | None:
     path = rc_file(folder)
     if path is None:
         return None
-    text = re.sub(r"(?m)(^|[\s;])#.*", r"\1", decode_unicode(path.read_bytes()))
+    text = re.sub(r"(?m)(^|[\s;])#.*", r"\1", decode(path.read_bytes()))
     modes = re.findall(r"\$pdf_mode\s*=\s*['\"]?(\d)", text)
     engine = _PDF_MODES.get(modes[-1]) if modes else None
     # An old idiom keeps $pdf_mode = 1 and swaps the program.
@@ -37,7 +37,7 @@ def _from_rc(folder: Path) -> str | None:
 
 def _from_magic_line(main: Path) -> str | None:
     with open(main, "rb") as stream:
-        head = decode_unicode(stream.read(4096))
+        head = stream.read(4096).decode("ascii", "ignore")  # the line that we look for is ASCII
     line = re.search(r"(?im)^\s*%\s*!\s*TeX\s+(?:TS-)?program\s*=\s*(\w+)", head)
     name = line[1].lower().removesuffix("mk") if line else None  # TeXShop has xelatexmk
     return name if name in ENGINES else None

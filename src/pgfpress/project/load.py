@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from pgfpress import limits
-from pgfpress.decoding import decode, decode_unicode, read_small, read_toml
+from pgfpress.decoding import WESTERN, read_small, read_toml
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.files import shown
 from pgfpress.project import class_answers
@@ -19,6 +19,7 @@ from pgfpress.project.model import STATE, Document, Project, Run
 
 CONFIG = "pgfpress.toml"
 FORMAT = 1
+CONFIG_CODE_PAGES = (WESTERN,)  # format 1 is Unicode or Windows-1252, so it is never in doubt
 FONTS = ("caption", "body", "serif", "sans", "mono")
 FITS = ("auto", "exact", "scale")
 _DOCUMENT_KEYS = ("main", "figs", "engine", "font")
@@ -46,7 +47,7 @@ def find_project(start: Path | None = None) -> Project:
 
 def load_project(root: Path) -> Project:
     root = root.resolve()
-    table = _Table(root, read_toml(root / CONFIG, _decode) if (root / CONFIG).is_file() else {})
+    table = _Table(root, read_config(root))
     if table.get("format", FORMAT, float) > FORMAT:
         raise table.error("format", "is newer than this pgfpress", "Upgrade pgfpress.")
     table.allow(KEYS)
@@ -78,10 +79,10 @@ def load_project(root: Path) -> Project:
     return replace(project, made_by=_made_by(table.child("figures"), project))
 
 
-def _decode(data: bytes) -> str:
-    """TOML is Unicode, but format 1 of the configuration may also be in Windows-1252."""
-    text = decode_unicode(data)
-    return decode(data) if "\ufffd" in text else text
+def read_config(root: Path) -> dict[str, Any]:
+    """The keys of pgfpress.toml as they are written. A project need not have the file."""
+    path = root / CONFIG
+    return read_toml(path, CONFIG_CODE_PAGES) if path.is_file() else {}
 
 
 def setting_error(root: Path, key: str, cause: str, remedy: str) -> PressError:
@@ -230,7 +231,7 @@ class _Table(NamedTuple):
 
     def error(self, key: str, cause: str, remedy: str) -> PressError:
         path = self.root / CONFIG
-        text = read_small(path) if path.is_file() else ""
+        text = read_small(path, CONFIG_CODE_PAGES) if path.is_file() else ""
         heads = re.finditer(rf"(?m)^[ \t]*\[+{re.escape(self.prefix[:-1])}\]", text)
         start = next((head.start() for n, head in enumerate(heads) if n == self.position), 0)
         found = re.compile(rf"(?m)^[ \t]*(\[[\w.]*?)?\"?{re.escape(key)}\b").search(text, start)

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pgfpress.decoding import decode_unicode, read_toml
+from pgfpress.decoding import decode, read_toml
 from pgfpress.tex.source import code, commands
 
 GENERAL = "general"  # the name of the rules for a class that is not known
@@ -22,7 +22,7 @@ _BEGINNING = re.compile(r"(?m)^[ \t]*\\begin\s*\{document\}")
 
 @cache
 def built_in_journals() -> dict[str, dict[str, Any]]:
-    return read_toml(Path(__file__).with_name("journals.toml"), decode_unicode)
+    return read_toml(Path(__file__).with_name("journals.toml"))
 
 
 def detect_journal(main: Path, seen: set[Path] | None = None) -> str:
@@ -50,7 +50,7 @@ def _loaded(path: Path, folder: Path, seen: set[Path]) -> Iterator[tuple[str, st
     """The suffix, name and options of each file that a preamble loads, directly or not."""
     seen.add(path)
     try:
-        source = decode_unicode(path.read_bytes())
+        source = decode(path.read_bytes())
     except OSError:  # It is one of TeX's own files, or LaTeX will report that it is missing.
         return
     preamble = code(_BEGINNING.split(source, maxsplit=1)[0])

@@ -26,7 +26,7 @@ _PRELOADS = {
     "pandas": ("pgfpress.script.preload_pandas",),
     "bundle": (
         *("pgfpress.data.bundle", "pgfpress.data.table", "pgfpress.data.yaml_file"),
-        *("pyarrow.parquet", "pyarrow.pandas_compat", "charset_normalizer"),
+        *("pyarrow.parquet", "pyarrow.pandas_compat"),
     ),
     "scipy.stats": ("scipy.stats",),
     "import stats": ("scipy.stats",),
