@@ -2,13 +2,21 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: paper test test-current-tex test-oldest bench gallery differential corpus
+.PHONY: paper quick test test-current-tex test-oldest bench gallery differential corpus
 .NOTPARALLEL:
 
 paper:
 	@$(PYTHON) tools/setup_machine.py paper
 	$(BIN)/python build.py
 	latexmk
+
+# What to run after every edit.
+quick:
+	@$(PYTHON) tools/setup_machine.py test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto --dist loadfile @tests/quick.txt
 
 test:
 	@$(PYTHON) tools/setup_machine.py test
