@@ -44,7 +44,7 @@ def refusal(paper, **options):
 
 
 def test_it_holds_exactly_what_the_paper_reads(archive, built):
-    (sidecar,) = built.figs.glob("map-*.png")
+    (sidecar,) = built.figs.glob("map-*.pdf")
     assert set(members(archive)) == {
         *("main.tex", "main.bbl", "main-part.tex", "local.cls", "parts/intro.tex"),
         *("outside/macros.tex", "outside/img/logo.png", "figs/values.tex", f"figs/{sidecar.name}"),
