@@ -19,8 +19,8 @@ SOURCES = {
 }
 # Each may import those before it.
 STAGES = """
-    limits errors files decoding generated store fingerprints archives pdf mpl_private
-    mpl_shortcuts project tex git data text probe backend layout checks source_data tracking script
+    limits errors files decoding generated store fingerprints archives pdf mpl_boundary
+    project tex git data text probe backend layout checks source_data tracking script
     api build proof overleaf export adopt foreground notebook watch cli __main__
 """.split()  # noqa: SIM905
 WRITES = {
@@ -91,7 +91,7 @@ def writes_files(name, source):
 
 
 def uses_private_names(name, source):
-    if name.startswith("mpl_shortcuts/"):  # that is what the whole package is for
+    if name.startswith("mpl_boundary/"):  # that is what the whole package is for
         return False
     if any(re.match(r"(matplotlib|mpl_toolkits)\..*\b_", module) for module in imported(source)):
         return True
@@ -115,7 +115,7 @@ RULES = {
     starts_programs: ("subprocess.run(['pdflatex'])", {"tex/process.py", "git.py"}),
     starts_git: ("process.run(['git', 'log'])", {"git.py"}),
     writes_files: ("open(path, 'wb')", {"files.py"}),
-    uses_private_names: ("axis._update_ticks()", {"mpl_private.py", "script/ending.py"}),
+    uses_private_names: ("axis._update_ticks()", {"script/ending.py"}),
     prints: ("print(1)", set()),
     knows_the_paper: ("bundle('llm_merge')", set()),
 }

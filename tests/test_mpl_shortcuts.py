@@ -22,7 +22,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, ScalarFormatter
 from matplotlib.transforms import Affine2D
 
-from pgfpress import mpl_shortcuts
+from pgfpress.mpl_boundary import shortcuts
 
 X = np.linspace(1, 9, 12)
 
@@ -175,7 +175,7 @@ def test_the_shortcuts_are_taken_under_this_release_of_matplotlib(outcome):
 
 if __name__ == "__main__":
     before = {make.__name__: drawn(make) for make in FIGURES}
-    mpl_shortcuts.install()
+    shortcuts.install()
     RendererAgg.metrics = SimpleNamespace(layouts={})
     RendererAgg.shows_tick_lines = True
     after = {make.__name__: drawn(make) for make in FIGURES}

@@ -11,11 +11,11 @@ from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea
 from matplotlib.patches import Patch
 
-from pgfpress import mpl_private
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.backend.own_metrics import OwnMetrics
 from pgfpress.layout import axis_meaning, meaning, search, ties
 from pgfpress.layout.drawing import Drawer, Layout
+from pgfpress.mpl_boundary import mpl_private
 from support import Paper
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(set_ticklabels|FixedFormatter)")

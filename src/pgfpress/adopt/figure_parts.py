@@ -24,9 +24,9 @@ from matplotlib.patches import Patch
 from matplotlib.text import Annotation, Text
 from matplotlib.ticker import AutoLocator, FixedFormatter, MaxNLocator
 
-from pgfpress import mpl_private
 from pgfpress.adopt import plotted
 from pgfpress.adopt.drawing import Box, Frame, Label, TickChoice
+from pgfpress.mpl_boundary import mpl_private
 
 Lines = dict[Text, list[Label]]  # each text that was drawn, with its lines
 _MOST_POINTS = 2_000  # of one outline

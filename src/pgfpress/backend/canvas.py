@@ -15,9 +15,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pgf import FigureCanvasPgf
 from matplotlib.figure import Figure
 
-from pgfpress import mpl_private, mpl_shortcuts
 from pgfpress.backend.text_metrics import FAMILY, TextMetrics
 from pgfpress.backend.tracing import MeasuringRenderer
+from pgfpress.mpl_boundary import mpl_private, shortcuts
 
 PRINT_PPI = 600  # journals ask for this in line art, and for 300 in photographs
 
@@ -95,7 +95,7 @@ def adapt_matplotlib() -> None:
     mpl_private.mark_literal_text()
     mpl_private.keep_text_under_path_effects()
     mpl_private.announce_images()
-    mpl_shortcuts.install()
+    shortcuts.install()
     # Text that matplotlib outlines itself, such as a TextPath, still needs a font file.
     fonts = font_manager.fontManager.ttflist
     fonts += [replace(font, name=FAMILY) for font in fonts if font.name == "DejaVu Sans"]

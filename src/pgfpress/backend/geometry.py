@@ -12,9 +12,9 @@ from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, IdentityTransform, Transform
 
-from pgfpress import mpl_private
 from pgfpress.backend import clipping
 from pgfpress.backend.picture import Colour, Rect, Shape, Style, number, overlap, padded
+from pgfpress.mpl_boundary import mpl_private
 
 _CAPS = {"butt": 0, "round": 1, "projecting": 2}
 _JOINS = {"miter": 0, "round": 1, "bevel": 2}

@@ -13,9 +13,9 @@ from matplotlib.backends.backend_pdf import Op, PdfFile, RendererPdf
 from matplotlib.transforms import Affine2D, TransformedPath
 from PIL import Image
 
-from pgfpress import mpl_private
 from pgfpress.backend.geometry import clip_path
 from pgfpress.backend.picture import Rect, Sidecar
+from pgfpress.mpl_boundary import mpl_private
 
 _LONGEST_SIDE = 8000  # bp
 # For each drawing method, the positions after `gc` of the arguments that transform to the page.

@@ -14,12 +14,12 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from pgfpress import mpl_private
 from pgfpress.backend import features, layers, pixels
 from pgfpress.backend.geometry import IDENTITY, Face, extents, on_page
 from pgfpress.backend.picture import Rect, Shape, Sidecar, padded
 from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.backend.tracing import TracingRenderer
+from pgfpress.mpl_boundary import mpl_private
 
 # Beyond these counts a vector file is megabytes large, and takes a PDF reader seconds to show.
 _MOST_MARKS = 150_000

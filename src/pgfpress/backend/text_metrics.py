@@ -10,7 +10,7 @@ from typing import Any
 import matplotlib as mpl
 from matplotlib.font_manager import FontProperties, weight_dict
 
-from pgfpress import mpl_private
+from pgfpress.mpl_boundary import mpl_private
 from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text import outlines
 from pgfpress.text.glyphs import LabelError
@@ -42,7 +42,7 @@ class TextMetrics:
         self.line_gap = _LINE_GAP
         self._sizes: Mapping[float, float] | None = {}
         self._narrow = False
-        # matplotlib's layout of each label, which `mpl_shortcuts` keeps here for each zoom.
+        # matplotlib's layout of each label, which `mpl_boundary` keeps here for each zoom.
         self.layouts: dict[object, Any] = {}
         self._layouts_by_zoom: dict[object, dict[object, Any]] = {}
 

@@ -21,12 +21,12 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from pgfpress import mpl_private
 from pgfpress.backend.draw_order import DrawOrder
 from pgfpress.backend.geometry import Geometry, on_page
 from pgfpress.backend.picture import Rect
 from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.backend.text_placement import ASCENT, DESCENT, TextPlacer
+from pgfpress.mpl_boundary import mpl_private
 from pgfpress.tex.box import PT_PER_BP
 
 _MOST_PATHS = 150  # of a collection with more paths, only an even sample is traced
@@ -82,7 +82,7 @@ class MeasuringRenderer(mpl_private.LineMetrics, RendererPgf):
 class TracingRenderer(MeasuringRenderer):
     """Places the text and records the rest without drawing it. The figure's dpi has to be 72."""
 
-    shows_tick_lines = False  # they are among the guides, so `mpl_shortcuts` leaves them out
+    shows_tick_lines = False  # they are among the guides, so `mpl_boundary` leaves them out
 
     def __init__(self, figure: Figure, metrics: TextMetrics, ppi: float = 72) -> None:
         super().__init__(figure, metrics)

@@ -24,9 +24,9 @@ from matplotlib.table import Cell
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D
 
-from pgfpress import mpl_private
 from pgfpress.backend.text_metrics import FAMILY
 from pgfpress.layout.target import STOCK_TEXT
+from pgfpress.mpl_boundary import mpl_private
 
 # In a build, the default size is 10 in all but its last bit. It draws the same, and can be told
 # from a 10 that the script has typed.

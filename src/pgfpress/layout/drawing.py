@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from matplotlib.table import Table
 from matplotlib.transforms import Bbox
 
-from pgfpress import limits, mpl_private
+from pgfpress import limits
 from pgfpress.backend.canvas import PRINT_PPI
 from pgfpress.backend.picture import Picture
 from pgfpress.backend.renderer import Renderer
@@ -26,7 +26,7 @@ from pgfpress.backend.tracing import Trace, TracingRenderer
 from pgfpress.errors import PressError
 from pgfpress.layout import resize
 from pgfpress.layout.resize import Crop, Spacing
-from pgfpress.mpl_shortcuts import tick_cache
+from pgfpress.mpl_boundary import mpl_private, tick_cache
 from pgfpress.text.glyphs import LabelError
 
 _PHOTOGRAPH_PPI = 300.0

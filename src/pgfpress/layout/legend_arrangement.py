@@ -19,7 +19,6 @@ from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 
-from pgfpress import mpl_private
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.layout import sizes
 from pgfpress.layout.legend_places import (
@@ -31,7 +30,7 @@ from pgfpress.layout.legend_places import (
     split_by_data,
 )
 from pgfpress.layout.margins import Margins
-from pgfpress.mpl_shortcuts import tick_cache
+from pgfpress.mpl_boundary import mpl_private, tick_cache
 
 # Shares of the y range that a legend may add to it, and the share that a corner is worth.
 _STRETCHES = np.linspace(0, 0.6, 13)

@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.transforms import Bbox
 
-from pgfpress import mpl_private
+from pgfpress.mpl_boundary import mpl_private
 
 _NEAR = 2 / 72  # inches; the labels' overhang changes by a small share of such a move
 _Measure = Callable[[Axes, RendererBase], tuple[Bbox, Bbox]]

@@ -25,12 +25,12 @@ from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
-from pgfpress import mpl_private
 from pgfpress.layout import anchors, axis_meaning, quads
 from pgfpress.layout.axis_meaning import AxisMeaning
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.panel_letters import shown_axes, shown_legends
 from pgfpress.layout.text_lines import placed_lines
+from pgfpress.mpl_boundary import mpl_private
 
 Sight = Literal["shown", "cut", "hidden"]
 THINNEST = 0.3  # pt on paper; journals ask for a quarter of a point, so no line is made thinner

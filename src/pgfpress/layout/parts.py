@@ -11,12 +11,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis, Tick
 from matplotlib.legend import Legend
 
-from pgfpress import mpl_private
 from pgfpress.backend.text_placement import PlacedText
 from pgfpress.layout import quads
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.hits import TextLine, meet
 from pgfpress.layout.text_lines import placed_lines
+from pgfpress.mpl_boundary import mpl_private
 
 # A "title" is also an axis label. A "note" is any other text that a script or a library placed.
 Role = Literal["ticks", "title", "legend", "note"]

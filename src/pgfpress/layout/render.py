@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from pgfpress import mpl_private
 from pgfpress.backend import canvas
 from pgfpress.layout import default_text, spacing
 from pgfpress.layout.drawing import DrawnFigure as DrawnFigure
+from pgfpress.mpl_boundary import mpl_private
 
 
 def prepare(host: canvas.Host) -> None:

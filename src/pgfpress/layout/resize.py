@@ -15,9 +15,9 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import PlaceHolderLayoutEngine
 from matplotlib.transforms import Bbox, BboxTransform
 
-from pgfpress import mpl_private
 from pgfpress.errors import PressError
 from pgfpress.layout import gaps, spacing
+from pgfpress.mpl_boundary import mpl_private
 
 # "if resized" and "always" space the axes out again. "margins" moves only the figure's edges, and
 # "as saved" moves nothing, so that a tight box crops as it does in matplotlib.

@@ -21,12 +21,12 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import LogFormatter, NullFormatter, ScalarFormatter
 from matplotlib.transforms import Bbox, BboxTransformFrom, TransformedBbox
 
-from pgfpress import mpl_private
 from pgfpress.layout import anchors, axis_meaning, gaps, hits, meaning, search, spacing
 from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
 from pgfpress.layout.meaning import Meaning, Words
 from pgfpress.layout.panel_letters import shown_axes
 from pgfpress.layout.resize import has_engine
+from pgfpress.mpl_boundary import mpl_private
 
 # A tie alters the figure's artists, and pushes onto the stack what puts them back.
 Tie = Callable[[ExitStack], None]

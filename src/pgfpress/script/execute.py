@@ -15,8 +15,9 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 
-from pgfpress import files, mpl_private
+from pgfpress import files
 from pgfpress.layout import render
+from pgfpress.mpl_boundary import mpl_private
 from pgfpress.script import ending, failures, program, showing
 from pgfpress.script.job import Job, Result
 from pgfpress.script.saving import Saver

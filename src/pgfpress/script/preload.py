@@ -38,6 +38,6 @@ os.register_at_fork(before=gc.freeze)
 _postpone("fontTools", "subset")
 _postpone("fontTools", "agl")
 _postpone("PIL", "ExifTags")
-with importlib.import_module("pgfpress.mpl_shortcuts.docstrings").without_property_tables():
+with importlib.import_module("pgfpress.mpl_boundary.docstrings").without_property_tables():
     for _name in ("matplotlib.pyplot", "numpy.random", *(f"pgfpress.{own}" for own in _OWN)):
         importlib.import_module(_name)

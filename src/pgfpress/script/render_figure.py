@@ -10,7 +10,6 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from pgfpress import mpl_private
 from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.backend.writer import Writer
 from pgfpress.checks.collect import collect_facts
@@ -24,6 +23,7 @@ from pgfpress.layout.resize import SAME_SIZE
 from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.layout.target import Target
+from pgfpress.mpl_boundary import mpl_private
 from pgfpress.probe.model import END, Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, rules_for

@@ -22,8 +22,9 @@ from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
 
-from pgfpress import files, mpl_private
+from pgfpress import files
 from pgfpress.backend.canvas import FigureCanvas
+from pgfpress.mpl_boundary import mpl_private
 from pgfpress.project.model import Run
 from pgfpress.script.names import figure_name, split_name
 from pgfpress.script.session import Session

@@ -207,7 +207,7 @@ def describe(cluster: str) -> str:
 
 @cache
 def symbols() -> dict[str, str]:
-    from pgfpress.mpl_private import mathtext_symbols
+    from pgfpress.mpl_boundary.mpl_private import mathtext_symbols
 
     return mathtext_symbols()
 

@@ -239,7 +239,7 @@ class Maths:
 
 @cache
 def _functions() -> set[str]:
-    from pgfpress.mpl_private import mathtext_functions
+    from pgfpress.mpl_boundary.mpl_private import mathtext_functions
 
     return mathtext_functions()
 

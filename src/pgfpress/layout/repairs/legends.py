@@ -15,10 +15,10 @@ from matplotlib.lines import Line2D
 from matplotlib.offsetbox import DrawingArea, PackerBase
 from matplotlib.transforms import Affine2D, Bbox, offset_copy
 
-from pgfpress import mpl_private
 from pgfpress.layout import legend_places, quads
 from pgfpress.layout.drawing import Layout
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
+from pgfpress.mpl_boundary import mpl_private
 
 _TIGHTER = 0.65
 _INSET, _CLEARANCE = 0.4, 0.25  # ems

@@ -21,10 +21,10 @@ from matplotlib.spines import Spine
 from matplotlib.table import Cell
 from matplotlib.text import Text
 
-from pgfpress import mpl_private
 from pgfpress.layout import ink_faults
 from pgfpress.layout.meaning import THINNEST
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
+from pgfpress.mpl_boundary import mpl_private
 
 _LEAST_MARKS = 0.7  # of their size in the shrunk picture
 _NARROW_BELOW = 5.9  # pt on paper; smaller text always has the usual letters

@@ -15,13 +15,13 @@ import numpy as np
 from matplotlib.axis import Axis
 from matplotlib.ticker import FixedFormatter, Formatter, MaxNLocator
 
-from pgfpress import mpl_private
 from pgfpress.layout import quads
 from pgfpress.layout.axis_meaning import AxisMeaning, asked_for_room, date_rank
 from pgfpress.layout.parts import TextPart
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.layout.repairs.wrapping import wrapped
 from pgfpress.layout.text_faults import fault
+from pgfpress.mpl_boundary import mpl_private
 
 SLANTED = "tick labels are slanted"
 _GAP = 0.3  # ems between labels that are kept

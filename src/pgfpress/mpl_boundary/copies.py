@@ -13,7 +13,7 @@ from matplotlib.axis import Axis, XAxis, XTick, YAxis, YTick
 from matplotlib.cbook import CallbackRegistry
 from matplotlib.markers import MarkerStyle
 
-from pgfpress.mpl_shortcuts.replacing import replace
+from pgfpress.mpl_boundary.replacing import replace
 
 _LINES, _LABELS = ("tick1line", "tick2line", "gridline"), ("label1", "label2")
 _SIMPLE = {bool, int, float, str, type(None)}

@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, BboxBase
 
-from pgfpress.mpl_shortcuts.replacing import replace
+from pgfpress.mpl_boundary.replacing import replace
 
 _FEW_VERTICES = 32
 _FEW_POINTS = 500

@@ -22,7 +22,7 @@ from matplotlib.offsetbox import DrawingArea, HPacker, TextArea, VPacker
 from matplotlib.spines import Spine
 from matplotlib.ticker import FuncFormatter
 
-from pgfpress.mpl_shortcuts.replacing import replace
+from pgfpress.mpl_boundary.replacing import replace
 
 _PASSES = (
     (Figure, "draw"),

@@ -12,7 +12,7 @@ from matplotlib.image import AxesImage
 from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import NDArray
 
-from pgfpress.mpl_shortcuts.replacing import replace
+from pgfpress.mpl_boundary.replacing import replace
 
 _SHARP_FROM = 3.01  # pixels to a cell; matplotlib's "auto" smooths an image up to 3
 _LEAST_GAIN = 2

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.patches import Rectangle
 from matplotlib.transforms import Affine2D, BboxTransformTo, CompositeGenericTransform
 
-from pgfpress.mpl_shortcuts.replacing import replace
+from pgfpress.mpl_boundary.replacing import replace
 
 
 def install() -> None:

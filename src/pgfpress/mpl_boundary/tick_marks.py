@@ -13,7 +13,7 @@ from typing import Any
 from matplotlib.axis import Axis, Tick, XTick, YTick
 from matplotlib.lines import Line2D
 
-from pgfpress.mpl_shortcuts.replacing import replace
+from pgfpress.mpl_boundary.replacing import replace
 
 # The parts of a line that hold its place, or that do not show.
 _UNSEEN = dict.fromkeys(

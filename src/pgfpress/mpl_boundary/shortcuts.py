@@ -21,4 +21,4 @@ def install() -> None:
     if mpl.__version_info__[:2] in _TESTED_RELEASES:
         # These import most of matplotlib, which `docstrings` has to precede.
         for name in _SHORTCUTS:
-            import_module(f"{__name__}.{name}").install()
+            import_module(f"{__package__}.{name}").install()

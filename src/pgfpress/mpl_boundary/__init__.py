@@ -1,0 +1,1 @@
+"""All that pgfpress does to matplotlib beyond its public interface."""
