@@ -12,7 +12,7 @@ from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea
 from matplotlib.patches import Patch
 
 from pgfpress.backend.canvas import FigureCanvas
-from pgfpress.backend.own_metrics import OwnMetrics
+from pgfpress.backend.text_metrics import OwnMetrics
 from pgfpress.layout import axis_meaning, meaning, search, ties
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.mpl_boundary import mpl_private

@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from pgfpress.build.plan import Plan
-from pgfpress.probe.alike import is_same_everywhere
+from pgfpress.probe.measurer import is_same_everywhere
 
 
 def started_by_a_build(paper, folder, engine="pdflatex"):

@@ -19,7 +19,7 @@ from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.probe.model import SP_PER_PT
 from pgfpress.project import Document
 from pgfpress.tex import log, process
-from pgfpress.tex.command_lines import latexmk_command
+from pgfpress.tex.process import latexmk_command
 from pgfpress.tex.typeset import failure, mirror_folders
 
 _PASSES = 3

@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Transform
 
-from pgfpress.backend import features, layers, pixels
+from pgfpress.backend import features, layers
 from pgfpress.backend.geometry import IDENTITY, Face, extents, on_page
 from pgfpress.backend.picture import Rect, Shape, Sidecar, padded
 from pgfpress.backend.text_metrics import TextMetrics
@@ -166,7 +166,7 @@ class Renderer(TracingRenderer):
         elif width * height > _MOST_CELLS:
             # The script asked for vectors, so the raster has to be fine enough for every cell.
             self.stack.make_way(self.geometry.view(gc))
-            layer = self.stack.raster(pixels.mesh_ppi(args[0], master, self.geometry.page))
+            layer = self.stack.raster(layers.mesh_ppi(args[0], master, self.geometry.page))
             ppi = layer.ppi / self.metrics.zoom
             self._note(f"{width * height:,} cells went to a raster sidecar at {ppi:.0f} ppi")
             layer.draw("draw_quad_mesh", gc, master, width, height, *args)
@@ -206,7 +206,7 @@ class Renderer(TracingRenderer):
     def _draw_cells(self, gc: GraphicsContextBase, cells: Any, placement: Transform) -> None:
         """Draw an image that has not been resampled. A PDF sidecar can turn and skew it."""
         view = self.geometry.view(gc)
-        shown = pixels.sharpened(cells, placement, view, self._ppi * self.metrics.zoom)
+        shown = layers.sharpened(cells, placement, view, self._ppi * self.metrics.zoom)
         if shown is None:
             return
         layer = layers.VectorLayer(self.geometry.page)

@@ -1,7 +1,11 @@
-"""Turns matplotlib's strings and font properties into labels measured in the manuscript."""
+"""Turns matplotlib's strings and font properties into measured labels.
+
+`TextMetrics` measures them in the manuscript, and `OwnMetrics` in matplotlib's own fonts.
+"""
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import re
 from collections.abc import Callable, Mapping
@@ -9,6 +13,7 @@ from typing import Any
 
 import matplotlib as mpl
 from matplotlib.font_manager import FontProperties, weight_dict
+from matplotlib.textpath import text_to_path
 
 from pgfpress.mpl_boundary import mpl_private
 from pgfpress.tex.box import PT_PER_BP, Box
@@ -163,3 +168,27 @@ class TextMetrics:
         own = "own" if kind == FAMILY else kind
         self._note(f"the font {family} gives way to the manuscript's {own} font")
         return _ROLES[kind]
+
+
+class OwnMetrics(TextMetrics):
+    """Only a label that needs LaTeX, or the manuscript's macros, is measured in the manuscript."""
+
+    def __init__(self, typesetter: Typesetter) -> None:
+        super().__init__(typesetter, note=lambda text: None)
+        self._boxes: dict[tuple[str, int, bool], Box] = {}
+
+    def label(self, text: str, prop: FontProperties, ismath: Any) -> Label | LabelError:
+        if ismath != "TeX":
+            with contextlib.suppress(ValueError):  # mathtext does not know the manuscript's macros
+                return Label("", "", self._box(text, prop, bool(ismath)))
+        return super().label(text, prop, ismath)
+
+    def _box(self, text: str, prop: FontProperties, is_maths: bool) -> Box:
+        key = (text, hash(prop), is_maths)
+        if key not in self._boxes:
+            own = prop.copy()
+            own.set_family(["sans-serif" if name == FAMILY else name for name in own.get_family()])
+            sides = text_to_path.get_text_width_height_descent(text, own, is_maths)
+            width, height, depth = (side * PT_PER_BP for side in sides)
+            self._boxes[key] = Box(width, height - depth, depth)
+        return self._boxes[key]

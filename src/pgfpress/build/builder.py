@@ -14,7 +14,7 @@ from pgfpress.build import advice
 from pgfpress.build.plan import Plan, Stale
 from pgfpress.build.reporter import Reporter
 from pgfpress.errors import PressError, did_you_mean
-from pgfpress.probe.leftover import LeftoverTex
+from pgfpress.probe.cache import LeftoverTex
 from pgfpress.project import Document, Project
 
 if TYPE_CHECKING:

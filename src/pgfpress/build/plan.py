@@ -15,8 +15,7 @@ from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import ABSENT, Fingerprints
 from pgfpress.layout.siblings import AgreedLayout
-from pgfpress.probe.cache import ProbeCache
-from pgfpress.probe.leftover import LeftoverTex
+from pgfpress.probe.cache import LeftoverTex, ProbeCache
 from pgfpress.probe.model import Probe, placement_change
 from pgfpress.project import Document, Project
 

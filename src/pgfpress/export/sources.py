@@ -13,8 +13,7 @@ from pgfpress.project import Document, Project
 from pgfpress.project.engine import rc_file
 from pgfpress.tex import process
 from pgfpress.tex import source as tex_source
-from pgfpress.tex.command_lines import ENGINE_FLAGS, latexmk_command
-from pgfpress.tex.installation import is_installed
+from pgfpress.tex.process import ENGINE_FLAGS, is_installed, latexmk_command
 from pgfpress.tex.typeset import Typeset, failure, mirror_folders, recorded_inputs
 
 _FONTS = (".otf", ".ttf", ".ttc")

@@ -18,7 +18,7 @@ from pgfpress.probe import references
 from pgfpress.probe.tex_session import stage
 from pgfpress.project import Document, Project
 from pgfpress.tex import log, process
-from pgfpress.tex.command_lines import engine_command
+from pgfpress.tex.process import engine_command
 from pgfpress.tex.table_text import read_table
 from pgfpress.tex.typeset import failure, recorded_inputs
 from pgfpress.tex.values import values_file

@@ -14,7 +14,7 @@ from pgfpress.overleaf.content import printable
 from pgfpress.overleaf.scope import is_rc, is_safe
 from pgfpress.project import Document
 from pgfpress.tex import log, process
-from pgfpress.tex.command_lines import latexmk_command
+from pgfpress.tex.process import latexmk_command
 
 FREE_SECONDS, PAID_SECONDS = 10, 240  # as others report them; Overleaf's source does not say
 

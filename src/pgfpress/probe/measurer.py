@@ -7,20 +7,29 @@ that is free moves forward, rather than a new one starting.
 
 from __future__ import annotations
 
+import re
 import threading
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from pgfpress.errors import PressError
-from pgfpress.probe.alike import is_same_everywhere, setting
 from pgfpress.probe.cache import ProbeCache, needs_references
-from pgfpress.probe.model import END, Probe
+from pgfpress.probe.model import END, Probe, Slot
 from pgfpress.probe.tex_session import TexSession, lasts
 from pgfpress.tex.box import Box
+from pgfpress.text import commands
 from pgfpress.text.state import WATCHED
 
 _SPARE_SESSIONS = 8  # about 70 MB each
+_COMMAND = re.compile(r"\\([A-Za-z@]+)")
+# Every label has some of these. A local class may define them too, but does so once and for all.
+_FONT_COMMANDS = commands.SWITCHES | {"hbox", "fontfamily", "selectfont"}
+# Under `usetex` a label may hold any command. These show a counter, a length or a first use.
+_BY_PLACE = re.compile(
+    r"the(?!ta$|refore$).*|value|arabic|[aA]lph|[rR]oman|.*width|hsize|.*ref|.*cite.*|"
+    r"[gG]ls.*|[aA]c[sflp]{0,2}|.*mark"
+)
 
 
 @dataclass(eq=False)
@@ -208,3 +217,24 @@ class Measurer:
 
 def _measured_in(probe: Probe) -> dict[tuple[str, str], Box]:
     return {(slot, tex): Box(*box) for slot, own in probe.boxes.items() for tex, box in own.items()}
+
+
+def setting(slot: Slot) -> Hashable:
+    """All of a slot that a label's size depends on, if `is_same_everywhere` holds for the label."""
+    return slot.encoding, tuple(slot.families.items()), slot.context, slot.spacing
+
+
+def is_same_everywhere(tex: str, own_macros: Collection[str]) -> bool:
+    """Whether a label selects its own font, and uses no command that varies along a manuscript.
+
+    Each later probe measures the label again at its own slot, and so corrects a wrong answer.
+    """
+    if not tex.startswith(("\\pgfpress@font{", "\\ifdefined\\")) or lasts(tex):
+        return False
+    return not any(
+        name in own_macros
+        or name in commands.KEYED
+        or name in commands.CODED
+        or _BY_PLACE.fullmatch(name)
+        for name in set(_COMMAND.findall(tex)) - _FONT_COMMANDS
+    )

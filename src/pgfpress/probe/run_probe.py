@@ -5,8 +5,9 @@ from __future__ import annotations
 import contextlib
 import glob
 import os
+import re
 import time
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,19 +18,30 @@ from pgfpress.files import shown
 from pgfpress.fingerprints import UNSTABLE, Fingerprint, Fingerprints
 from pgfpress.probe import references
 from pgfpress.probe.label_state import LabelState
-from pgfpress.probe.macros import SOURCES, own_macros
 from pgfpress.probe.model import END, Probe
 from pgfpress.probe.tex_session import BODY_MARKER, TexSession, lasts
 from pgfpress.probe.transcript import Transcript, read_transcript
 from pgfpress.project import Document, Project
 from pgfpress.tex import log, process
-from pgfpress.tex.installation import is_installed
+from pgfpress.tex import source as tex_source
+from pgfpress.tex.process import is_installed
 from pgfpress.tex.typeset import failure, recorded_inputs
 
 Labels = Mapping[str, Collection[str]]  # by slot, the TeX to measure there
 _MOST_PASSES = 5  # as latexmk
-_SYSTEM_SOURCES = (*SOURCES, ".fd", ".ldf", ".rtx", ".fontspec")
+_SOURCES = (".tex", ".sty", ".cls", ".clo", ".def", ".cfg", ".ltx", ".tikz", ".inc")
+_SYSTEM_SOURCES = (*_SOURCES, ".fd", ".ldf", ".rtx", ".fontspec")
 _CACHES = (".luc", ".gz", ".fmt")
+_DEFINERS = (
+    r"(?:re)?newcommandx?|providecommand|[gex]?def|let|(?:re)?newrobustcmd|mathchardef|"
+    r"(?:New|Renew|Provide|Declare)(?:Expandable)?DocumentCommand|(?:New|Renew)CommandCopy|"
+    r"Declare(?:RobustCommand|MathOperator|MathSymbol|MathAlphabet|PairedDelimiterX?|SIUnit|"
+    r"SIPrefix|SIQualifier|TextFontCommand|TextCommandDefault|BoldMathCommand)|bmdefine"
+)
+_DEFINITION = re.compile(
+    rf"\\(?:{_DEFINERS})\*?\s*(?:\[[^]]*\]\s*)?\{{?\s*(?:\\csname\s+|\\)([A-Za-z]+)(?![@A-Za-z])"
+    r"|\\(?:@namedef|cs[gex]?def)\{([A-Za-z]+)\}"
+)
 
 
 def run_probe(
@@ -200,3 +212,12 @@ def _preamble(
             entry = prints.file(path)[:16] + said.options.get(path.name, "")
             found[path.name] = found.get(path.name, "") + entry
     return found
+
+
+def own_macros(paths: Iterable[Path]) -> tuple[str, ...]:
+    names: set[str] = set()
+    for path in paths:
+        if path.suffix in _SOURCES and path.is_file():
+            source = tex_source.code(path.read_text(encoding="latin-1"))
+            names.update(plain or built for plain, built in _DEFINITION.findall(source))
+    return tuple(sorted(names))

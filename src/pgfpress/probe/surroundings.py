@@ -12,8 +12,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from pgfpress.probe.model import SP_PER_PT, Slot
-from pgfpress.probe.table_size import TableSize
+from pgfpress.probe.model import SP_PER_PT, Slot, TableSize
 
 UNIT = 1000.0
 _MOST_NEGATIVE = 200.0  # other material may take less than no room, as \hspace{-1cm} does

@@ -15,9 +15,9 @@ from pgfpress.probe.model import END, SP_PER_PT
 from pgfpress.project import Document
 from pgfpress.tex import log, prelude, process
 from pgfpress.tex.box import Box
-from pgfpress.tex.command_lines import engine_command
 from pgfpress.tex.dialogue import InteractiveTex, NoAnswer
 from pgfpress.tex.log import PREFIX as PREFIX
+from pgfpress.tex.process import engine_command
 from pgfpress.tex.typeset import mirror_folders
 from pgfpress.tex.values import values_file
 from pgfpress.text.reader import balanced

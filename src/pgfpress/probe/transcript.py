@@ -7,9 +7,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
-from pgfpress.probe.model import SP_PER_PT, Slot
+from pgfpress.probe.model import SP_PER_PT, Slot, TableSize
 from pgfpress.probe.surroundings import Surroundings
-from pgfpress.probe.table_size import TableSize
 from pgfpress.probe.tex_session import slot_name
 from pgfpress.tex.log import PREFIX
 

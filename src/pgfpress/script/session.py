@@ -12,8 +12,7 @@ from typing import Any, ClassVar
 from matplotlib.figure import Figure
 
 from pgfpress import files, generated
-from pgfpress.backend.own_metrics import OwnMetrics
-from pgfpress.backend.text_metrics import TextMetrics
+from pgfpress.backend.text_metrics import OwnMetrics, TextMetrics
 from pgfpress.errors import PressError
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.probe.in_slot import in_slot

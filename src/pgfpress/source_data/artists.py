@@ -17,7 +17,7 @@ from matplotlib.contour import ContourSet
 from matplotlib.lines import AxLine, Line2D
 from matplotlib.quiver import Barbs, Quiver
 
-from pgfpress.source_data.box_plots import boxes
+from pgfpress.source_data.distributions import boxes
 from pgfpress.source_data.marks import (
     DataMark,
     Datum,

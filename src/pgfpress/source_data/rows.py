@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from pgfpress.layout.panel_letters import panel_letters
 from pgfpress.layout.render import DrawnFigure
-from pgfpress.source_data import legends, violins
+from pgfpress.source_data import distributions, legends
 from pgfpress.source_data.artists import Reading
 from pgfpress.source_data.marks import DataMark, one_line
 from pgfpress.source_data.ranges import join_ranges
@@ -97,10 +97,10 @@ def _marks(
 ) -> list[DataMark]:
     reading = Reading(axes)
     uncovered += reading.uncovered
-    inner = violins.without_outlines(reading.marks, (Scale(axes.xaxis), Scale(axes.yaxis)))
+    inner = distributions.without_outlines(reading.marks, (Scale(axes.xaxis), Scale(axes.yaxis)))
     if inner is not None:
         reading.marks = inner
-        uncovered.append(violins.UNCOVERED)
+        uncovered.append(distributions.UNCOVERED)
     if _lies_sideways(axes, reading.marks):
         for mark in reading.marks:
             if mark.kind in ("line", "points") and not mark.sideways:
@@ -202,7 +202,7 @@ def _continues(
     """Whether two marks of one name are one series, drawn in two calls."""
     if first.kind != mark.kind:
         return False
-    if mark.kind == "points" and (mark.label or mark.aspect == violins.MARKED):
+    if mark.kind == "points" and (mark.label or mark.aspect == distributions.MARKED):
         return True
     by_place = mark.label or mark.aspect or mark.kind == "bars" or isinstance(cells[0][0], str)
     return bool(by_place) and {row[0] for row in rows}.isdisjoint(row[0] for row in cells)

@@ -1,4 +1,7 @@
-"""The one place where TeX, latexmk and their companions are started."""
+"""The one place where TeX, latexmk and their companions are started.
+
+It also has their command lines, and tells the installation's files from a manuscript's.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,7 @@ import sys
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +45,9 @@ _DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded|fwrite\(\)
 _FREE_SPACE = "Free some space there and in the temporary folder, then run the command again."
 _LEAST_FREE_BYTES = 16_384
 _running: weakref.WeakSet[subprocess.Popen[bytes]] = weakref.WeakSet()
+ENGINE_FLAGS = {"pdflatex": "-pdf", "lualatex": "-lualatex", "xelatex": "-xelatex"}
+_NO_PDF = {"pdflatex": "-draftmode", "lualatex": "-draftmode", "xelatex": "-no-pdf"}
+_NEVER_ASK = ("-interaction=nonstopmode", "-file-line-error")
 
 
 @dataclass(frozen=True)
@@ -194,3 +201,44 @@ def locate(name: str) -> Path | None:
     """Where the TeX installation keeps a file such as "pgf.sty"."""
     found = run(["kpsewhich", name], cwd=Path.cwd())
     return Path(found.output.strip().splitlines()[-1]) if found.code == 0 else None
+
+
+def engine_command(engine: str, driver: str, *, job: str, out: Path, pdf: bool = True) -> list[str]:
+    """One pass over the file `driver`, without shell escape, that writes `job`.* into `out`.
+
+    The pass lists the files that it reads in `job`.fls.
+    """
+    options = [*_NEVER_ASK, "-no-shell-escape", "-recorder", *([] if pdf else [_NO_PDF[engine]])]
+    options += [f"-jobname={job}", f"-output-directory={out.as_posix()}"]
+    return [engine, *options, f"\\input{{{driver}}}"]
+
+
+def latexmk_command(*arguments: str, engine: str | None = None, rc: bool = False) -> list[str]:
+    """latexmk with further options and a main file, set up so that errors name their place.
+
+    With `rc` it reads the author's rc files, which may choose the engine and the main file.
+    """
+    options = [*([] if rc else ["-norc"]), *([ENGINE_FLAGS[engine]] if engine else [])]
+    return ["latexmk", *options, *_NEVER_ASK, *arguments]
+
+
+def is_installed(path: str | Path, *, bare: bool = False) -> bool:
+    """Whether an absolute path lies in one of the trees that TeX searches.
+
+    With `bare`, a user's or a site's own tree does not count.
+    """
+    return os.path.normcase(path).startswith(_trees(os.environ.get("PATH", ""), bare))
+
+
+@cache
+def _trees(search_path: str, is_bare: bool) -> tuple[str, ...]:
+    """The trees of the TeX that this PATH leads to, each with a separator at its end."""
+    command = ["kpsewhich", "-expand-path=$TEXMF", "article.cls"]
+    env = bare(Path(os.devnull)) if is_bare else None
+    said = run(command, cwd=Path(os.sep), env=env)
+    lines = said.output.splitlines()
+    found = [Path(name) for line in lines for name in line.split(os.pathsep) if os.path.isabs(name)]
+    # MiKTeX may not know $TEXMF, but keeps article.cls in TREE/tex/latex/base as TeX Live does.
+    trees = [path.parents[3] if path.match("tex/latex/base/*.cls") else path for path in found]
+    spellings = {name for tree in trees for name in (os.path.normpath(tree), str(tree.resolve()))}
+    return tuple(os.path.join(os.path.normcase(name), "") for name in spellings)

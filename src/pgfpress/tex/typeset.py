@@ -9,8 +9,7 @@ from pathlib import Path
 
 from pgfpress.errors import PressError
 from pgfpress.tex import log, process
-from pgfpress.tex.command_lines import ENGINE_FLAGS as ENGINE_FLAGS
-from pgfpress.tex.command_lines import latexmk_command
+from pgfpress.tex.process import latexmk_command
 
 
 @dataclass(frozen=True)

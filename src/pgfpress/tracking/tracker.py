@@ -14,7 +14,7 @@ from typing import Any, ClassVar
 from pgfpress import files
 from pgfpress.fingerprints import ABSENT, UNSTABLE, Fingerprint, Fingerprints, signature
 from pgfpress.project import Project
-from pgfpress.tex import installation
+from pgfpress.tex import process
 from pgfpress.tracking import hooking, places
 from pgfpress.tracking.hooking import unwatched
 from pgfpress.tracking.unseen import Unseen
@@ -252,7 +252,7 @@ class Tracker:
                 found = os.path.normpath(os.path.join(os.path.realpath(folder), name))
         is_system = places.is_below(found, self._system) and not found.startswith("/dev/shm/")
         # matplotlib reads TeX's fonts when it writes a picture of its own under `usetex`.
-        is_system = is_system or (found.endswith(_TEX_FONTS) and installation.is_installed(found))
+        is_system = is_system or (found.endswith(_TEX_FONTS) and process.is_installed(found))
         if hooking.is_temporary(found) or (is_system and not places.is_below(found, self._root)):
             return None
         return found

@@ -23,7 +23,7 @@ from pgfpress.fingerprints import Fingerprint, Fingerprints
 from pgfpress.project import Project
 from pgfpress.project.load import CONFIG
 from pgfpress.tex import source
-from pgfpress.tex.installation import is_installed
+from pgfpress.tex.process import is_installed
 
 _SETTINGS = (CONFIG, "latexmkrc", ".latexmkrc")
 _TEX_SOURCES = (".tex", ".sty", ".cls", ".bib", ".bst")

@@ -15,7 +15,7 @@ from pgfpress.project.engine import rc_file
 from pgfpress.proof.history import Revision
 from pgfpress.proof.live_status import has_proofs, write_status
 from pgfpress.tex import process
-from pgfpress.tex.command_lines import latexmk_command
+from pgfpress.tex.process import latexmk_command
 from pgfpress.tex.typeset import failure, typeset
 
 
