@@ -65,10 +65,11 @@ def test_one_word_is_read_rightly_or_refused(tmp_path, encoding):
             "mixes UTF-8 .* 'Z\ufffdrich,3'",
         ),
         (table("España").encode("cp1252"), "could say 'Espańa,1' .* or 'España,1'"),
+        (table("シダモ語,クリー語").encode("cp932"), "too few words"),
         (table("é").encode("utf-16")[:-1], "is cut short"),
         (b"a,b\n1,2\n" + bytes(200) + b"\1\2\3", "is not text"),
     ],
-    ids=["mixed", "ambiguous", "cut", "binary"],
+    ids=["mixed", "ambiguous", "unknown", "cut", "binary"],
 )
 def test_what_might_be_misread_is_refused_but_can_be_decoded(tmp_path, data, cause):
     with pytest.raises(PressError, match=f"a.csv: .*{cause}"):

@@ -24,6 +24,7 @@ _CJK = ("gb18030", "big5hkscs", "cp932", "cp949")
 CODE_PAGES = (WESTERN, "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", *_CJK)
 # The factor by which a reading has to outscore any other. Western files are the commonest.
 _LEAD, _WESTERN_LEAD = 3.0, 1.1
+_LEAST_SCORE = 0.003  # below it, chardet has not recognised a word of any language
 _SAMPLE_BYTES = 200_000  # chardet's `max_bytes`
 _BLOCK_BYTES = 1 << 16
 _SAVE_AS_UTF_8 = 'Save it as UTF-8. Excel calls that "CSV UTF-8".'
@@ -119,7 +120,8 @@ def _clear_leader(sample: bytes, scores: dict[str, float]) -> _Encoding:
     """The first of these code pages, unless one that reads other words scores nearly as well."""
     best, *rivals = scores
     text = sample.decode(best, "replace")
-    lead = _WESTERN_LEAD if text == sample.decode(WESTERN, "replace") else _LEAD
+    is_western = text == sample.decode(WESTERN, "replace")
+    lead = _WESTERN_LEAD if is_western else _LEAD
     for rival in rivals:
         other_text = sample.decode(rival, "replace")
         if other_text != text and scores[best] < lead * scores[rival]:
@@ -127,6 +129,8 @@ def _clear_leader(sample: bytes, scores: dict[str, float]) -> _Encoding:
             one, other = next((pair for pair in lines if pair[0] != pair[1]), (text, other_text))
             doubt = f"is not UTF-8, and could say {one[:60]!r} ({best}) or {other[:60]!r} ({rival})"
             return _Encoding(WESTERN if WESTERN in scores else best, doubt)
+    if not is_western and scores[best] < _LEAST_SCORE:
+        return _Encoding(WESTERN, "is not UTF-8, and has too few words to tell its encoding by")
     return _Encoding(best)
 
 
