@@ -1,4 +1,4 @@
-"""Versioned JSON for records and caches. A file that cannot be read counts as absent."""
+"""Files with a version and a checksum. One that cannot be read counts as absent."""
 
 from __future__ import annotations
 
@@ -13,18 +13,28 @@ FORMAT = 1
 
 
 def save(path: Path, content: Any) -> None:
-    """Write a line with the format and a checksum, then the content."""
-    body = json.dumps(content, separators=(",", ":")).encode()
-    files.write(path, _head(body) + b"\n" + body)
+    """Write content that JSON can hold."""
+    save_bytes(path, json.dumps(content, separators=(",", ":")).encode())
 
 
 def load(path: Path) -> Any:
-    """What `save` wrote, or None if the file is missing, damaged or of another format."""
+    """What `save` wrote, or None."""
+    body = load_bytes(path)
+    return None if body is None else json.loads(body)
+
+
+def save_bytes(path: Path, body: bytes) -> None:
+    """Write a line with the format and a checksum, then the body."""
+    files.write(path, _head(body) + b"\n" + body)
+
+
+def load_bytes(path: Path) -> bytes | None:
+    """What `save_bytes` wrote, or None if the file is missing, damaged or of another format."""
     try:
         head, _, body = path.read_bytes().partition(b"\n")
     except OSError:
         return None
-    return json.loads(body) if head == _head(body) else None
+    return body if head == _head(body) else None
 
 
 def _head(body: bytes) -> bytes:

@@ -132,7 +132,7 @@ def test_a_build_reuses_results_and_keeps_their_inputs(paper):
     assert ("ran a" in said, "ran b" in said) == (False, True)
 
     for path in (paper.project.state / "cache").iterdir():
-        path.write_bytes(path.read_bytes().replace(b"format 1", b"format 9"))
+        path.write_bytes(path.read_bytes().replace(b'"format":1', b'"format":9'))
     paper.edit("figsrc/a.py", "Days", "Weeks")
     assert paper.run().count("ran") == 2
 

@@ -14,13 +14,12 @@ import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import numpy as np
 
-from pgfpress import files
 from pgfpress.api.inputs import active_session, current_project, declared_early, depends, document
+from pgfpress.caches import Memo
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import UNSTABLE, Fingerprint
 from pgfpress.tracking import file_events, hooking, places
@@ -29,8 +28,6 @@ from pgfpress.tracking.tracker import Tracker
 
 P = ParamSpec("P")
 R = TypeVar("R")
-FORMAT = 1
-_HEAD = b"pgfpress cache, format %d\n" % FORMAT
 _MOST_BYTES = 2 * 10**9  # of all results; beyond that, those longest unused are removed
 _SHARED_GENERATORS = (random, np.random)
 
@@ -90,6 +87,8 @@ class _Call:
     def __init__(self, tracker: Tracker, function: Any, args: Any, kwargs: Any) -> None:
         self._tracker = tracker
         self._function, self._args, self._kwargs = function, args, kwargs
+        with hooking.unwatched():
+            self._memo = Memo(tracker.project.state / "cache", _MOST_BYTES)
 
     def result(self) -> Any:
         try:
@@ -100,34 +99,31 @@ class _Call:
             return self._function(*self._args, **self._kwargs)
         states = [_state(generator) for generator in digest.generators]
         key = Digest(digest.text, states, self._surroundings(digest)).text
-        path = self._tracker.project.state / "cache" / f"{key[:32]}.pickle"
         # A damaged file, or a class that has gone, only means that the function has to run.
         with contextlib.suppress(Exception):
-            return self._recall(path, digest)
-        return self._compute(path, digest)
+            return self._recall(key, digest)
+        return self._compute(key, digest)
 
     def _digest(self) -> Digest:
         return Digest(self._function, self._args, self._kwargs)
 
     def _surroundings(self, digest: Digest) -> tuple[Any, ...]:
-        """What decides the meaning of relative paths and of the libraries' functions."""
-        with hooking.unwatched():
-            folders = filter(os.path.isdir, sys.path)
-            installed = {n for f in folders for n in os.listdir(f) if n.endswith(".dist-info")}
+        """What a function can depend on without reading a file or a variable."""
         file = getattr(self._function, "__globals__", {}).get("__file__")
         home = file and os.path.dirname(os.path.abspath(file))
         asked = (
             "document" in digest.names and document(),
             bool({"argv", "parse_args"} & digest.names) and sys.argv[1:],
         )
-        return sys.version, sorted(installed), os.getcwd(), home, asked
+        return sys.version, os.getcwd(), home, asked
 
-    def _recall(self, path: Path, digest: Digest) -> Any:
+    def _recall(self, key: str, digest: Digest) -> Any:
         """The kept result. Any exception means that there is none."""
-        content = path.read_bytes()
-        if not content.startswith(_HEAD):
+        with hooking.unwatched():
+            content = self._memo.get("call", [key])
+        if content is None:
             raise LookupError
-        entry: _Entry = pickle.loads(memoryview(content)[len(_HEAD) :])
+        entry: _Entry = pickle.loads(content)
         needed = {index: before for index, (before, _) in entry.shared_states.items() if before}
         if any(_shared_state(index) != before for index, before in needed.items()):
             raise LookupError
@@ -141,11 +137,9 @@ class _Call:
             _restore(generator, state)
         for index, (_, after) in entry.shared_states.items():
             _restore(_SHARED_GENERATORS[index], after)
-        with contextlib.suppress(OSError):
-            os.utime(path)
         return result
 
-    def _compute(self, path: Path, digest: Digest) -> Any:
+    def _compute(self, key: str, digest: Digest) -> Any:
         tracker = self._tracker
         published, before = _published(), [_shared_state(i) for i in range(len(_SHARED_GENERATORS))]
         for code in digest.codes:
@@ -170,9 +164,10 @@ class _Call:
                 entry = _Entry(
                     inputs, tracker.unseen.happened, states, shared, pickle.dumps(result)
                 )
-                _store(path, entry)
-            except PressError as error:
-                self._warn(f"{error.file} {error.cause}")
+                with hooking.unwatched():
+                    refusal = self._memo.put("call", [key], pickle.dumps(entry))
+                if refusal:
+                    self._warn(f"{refusal.file} {refusal.cause}")
             except Exception as error:  # a class may refuse to be pickled in any way
                 self._warn(f"its result cannot be pickled ({error})")
         return result
@@ -197,19 +192,6 @@ def _start_tracking() -> Tracker | None:
     if declared_early:
         depends(*declared_early)
     return tracker
-
-
-def _store(path: Path, entry: _Entry) -> None:
-    with hooking.unwatched():
-        files.write(path, _HEAD + pickle.dumps(entry))
-        with contextlib.suppress(OSError):  # another script may be removing them too
-            found = ((other.stat(), other) for other in path.parent.glob("*.pickle"))
-            kept = sorted((status.st_mtime, status.st_size, other) for status, other in found)
-            excess = sum(size for _, size, _ in kept) - _MOST_BYTES
-            for _, size, other in kept:
-                if excess > 0 and other != path:
-                    files.remove(other)
-                    excess -= size
 
 
 def _published() -> tuple[int, int]:

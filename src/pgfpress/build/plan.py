@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pgfpress import files, generated
+from pgfpress import caches, files, generated
 from pgfpress.build import inputs, labels, renderings, settings, versions, widths
 from pgfpress.build.folder import FigsFolder
 from pgfpress.build.records import Record, load_records, save_local
@@ -47,7 +47,7 @@ class Plan:
             remedy = "Put figure scripts there, or run `pgfpress adopt` to use the ones you have."
             raise PressError("no such folder", remedy, file=sources[0])
         self.prints = Fingerprints(project.root, project.state / "hashes.json")
-        self.versions = versions.installed(self.prints)
+        self.versions = caches.installed_versions()
         self.runs = project.all_runs()
         self.scripts = list(self.runs)  # the names of the runs
         probed = [self._probe(document) for document in project.documents]
@@ -144,7 +144,7 @@ class Plan:
 
     @cached_property
     def _journal_rules(self) -> str:
-        return settings.journal_rules(self.project, self.versions["pgfpress"])
+        return settings.journal_rules(self.project)
 
     def _probe(self, document: Document) -> tuple[ProbeCache, Probe, dict[str, Record]]:
         records = load_records(self.project, document, self.scripts)
@@ -152,8 +152,7 @@ class Plan:
         for record in records.values():
             for slot, boxes in record.boxes.items():
                 known.setdefault(slot, {}).update(boxes)
-        code = self.versions["pgfpress"]
-        cache = ProbeCache(self.project, document, self.prints, code, self._leftover)
+        cache = ProbeCache(self.project, document, self.prints, self._leftover)
         live = any(record.live for record in records.values())
         return cache, cache.current(known, live=live), records
 

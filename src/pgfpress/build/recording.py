@@ -32,7 +32,7 @@ def record_of(
     }
     sidecars = {n: data for each in drawn.values() for o in each for n, data in o.sidecars.items()}
     shared_inputs, outside = split_inputs(result.inputs, root)
-    used = versions.used(plan.versions, result.modules)
+    used = versions.used(plan.project, plan.versions, result.modules)
     return Record(
         script=script,
         saved=result.saved,

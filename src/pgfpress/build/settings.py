@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import zlib
 from collections.abc import Collection
 from typing import Any
 
-from pgfpress import store
+from pgfpress import caches
 from pgfpress.build.inputs import portable
 from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
@@ -42,22 +41,20 @@ def of_figures(project: Project, figures: Collection[str], journal: str) -> dict
     return {"fit": fits, "journal": journal} if figures else {}
 
 
-def journal_rules(project: Project, code: str) -> str:
-    """A checksum of the journal's rules for drawing. `code` identifies this version of pgfpress.
+def journal_rules(project: Project) -> str:
+    """A checksum of the journal's rules for drawing.
 
     It is cached, because reading the rules would slow down a build with nothing to do.
     """
-    path = project.state / "journal.json"
-    key = json.dumps([code, project.journal, project.journals], default=str)
-    if (saved := store.load(path)) and saved[0] == key:
-        return str(saved[1])
+    key = [project.journal, project.journals]
+    return caches.remember(project.state / "journal.json", key, lambda: _checksum_of_rules(project))
+
+
+def _checksum_of_rules(project: Project) -> str:
     from pgfpress.project.journals import journal
 
     try:
         rules = {k: v for k, v in vars(journal(project)).items() if v and k not in _NOT_DRAWN}
     except PressError:  # the checks report it, and it must not cost the figures
         rules = {}
-    checksum = f"{zlib.crc32(json.dumps(rules, sort_keys=True, default=str).encode()):08x}"
-    with contextlib.suppress(PressError):
-        store.save(path, [key, checksum])
-    return checksum
+    return f"{zlib.crc32(json.dumps(rules, sort_keys=True, default=str).encode()):08x}"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pgfpress import generated, store
+from pgfpress import caches, generated, store
 from pgfpress.files import shown
 from pgfpress.fingerprints import Fingerprints
 from pgfpress.probe.label_state import LabelState, printed_among
@@ -26,11 +26,8 @@ class ProbeCache:
         project: Project,
         document: Document,
         prints: Fingerprints,
-        code: str,
         leftover: LeftoverTex | None = None,
     ) -> None:
-        """`code` identifies this version of pgfpress."""
-        self._code = code
         self.project = project
         self.document = document
         self._prints = prints
@@ -46,8 +43,8 @@ class ProbeCache:
         says that some use the manuscript's macros, references or values.
         """
         self._labels = {slot: dict.fromkeys(own) for slot, own in labels.items()}
-        saved = store.load(self._folder / "probe.json")
-        last = Probe.from_json(saved["probe"]) if saved and saved["key"] == self._key() else None
+        saved = caches.load(self._folder / "probe.json", self._key())
+        last = Probe.from_json(saved) if saved else None
         ignored = None if live else self._values()
         prints_alike = last and last.printed == printed_among(labels)
         if (
@@ -79,12 +76,12 @@ class ProbeCache:
 
     def label_state(self, printed: Mapping[str, str]) -> LabelState:
         if self._names is None:
-            self._names = set(store.load(self._folder / "label-names.json") or ())
+            self._names = set(caches.load(self._folder / "label-names.json") or ())
         return LabelState(self._names, printed)
 
     def save_label_names(self) -> None:
         if self._names:
-            store.save(self._folder / "label-names.json", sorted(self._names))
+            caches.save(self._folder / "label-names.json", sorted(self._names))
 
     def _run(self, *, resolve: bool) -> Probe:
         from pgfpress.probe.run_probe import run_probe
@@ -109,14 +106,14 @@ class ProbeCache:
         self.save_label_names()
         if resolve:
             store.save(self._folder / "references.json", references)
-        store.save(self._folder / "probe.json", {"key": self._key(), "probe": probe.to_json()})
+        caches.save(self._folder / "probe.json", probe.to_json(), self._key())
         return probe
 
     def _key(self) -> list[str]:
         document = self.document
         paths: tuple[Path, ...] = (document.main, document.figs)
         named = [shown(path, self.project.root) for path in paths]
-        return [*named, shutil.which(document.engine) or "", document.font, self._code]
+        return [*named, shutil.which(document.engine) or "", document.font]
 
     def _values(self) -> str:
         return f"file:{shown(self.document.figs / generated.VALUES, self.project.root)}"

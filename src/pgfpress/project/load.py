@@ -13,7 +13,7 @@ from pgfpress import limits
 from pgfpress.decoding import WESTERN, read_small, read_toml
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.files import shown
-from pgfpress.project import class_answers
+from pgfpress.project import venue
 from pgfpress.project.engine import ENGINES, detect_engine
 from pgfpress.project.model import STATE, Document, Project, Run
 
@@ -92,13 +92,13 @@ def setting_error(root: Path, key: str, cause: str, remedy: str) -> PressError:
 
 
 def _journal(table: _Table, paper: Document) -> str:
-    name = table.get("journal", "", str).strip().lower()
-    return str(name or class_answers.ask("detect_journal", paper.main, _state(table)))
+    name: str = table.get("journal", "", str).strip().lower()
+    return name or venue.remembered(venue.detect_journal, paper.main, _state(table))
 
 
 def _is_supplement(main: Path, top: _Table) -> bool:
     is_beside = main.parent == top.path("main", "tex/main.tex").parent
-    return is_beside and not class_answers.ask("is_presentation", main, _state(top))
+    return is_beside and not venue.remembered(venue.is_presentation, main, _state(top))
 
 
 def _state(table: _Table) -> Path:

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from pgfpress import caches
 from pgfpress.decoding import decode, read_toml
-from pgfpress.tex.source import code, commands
+from pgfpress.fingerprints import ABSENT, is_settled, signature
 
+T = TypeVar("T")
 GENERAL = "general"  # the name of the rules for a class that is not known
 _LOADERS = ("documentclass", "LoadClass", "LoadClassWithOptions", "usepackage", "RequirePackage")
 _SIGNATURES = dict.fromkeys(_LOADERS, "[{") | {"input": "f"}
@@ -46,8 +50,40 @@ def is_presentation(main: Path, seen: set[Path] | None = None) -> bool:
     return any(suffix == ".cls" and _PRESENTATIONS.search(name) for suffix, name, _ in loaded)
 
 
+def remembered(question: Callable[[Path, set[Path]], T], main: Path, state: Path) -> T:
+    """The answer of one of the two functions above, kept while the preamble's files stay the same.
+
+    Reading the preamble and the list of journals would slow down a build with nothing to do.
+    Nothing is kept until a build has made the folder `state`.
+    """
+    path, asked = state / "classes.json", f"{question.__name__} {main}"
+    saved: dict[str, tuple[T, dict[str, str]]] = caches.load(path) or {}
+    now = time.time_ns()
+    if asked in saved:
+        answer, signatures = saved[asked]
+        if all(_signature(file, now) == old for file, old in signatures.items()):
+            return answer
+    read: set[Path] = set()
+    answer = question(main, read)
+    signatures = {str(file): _signature(str(file), now) for file in read}
+    if state.is_dir() and all(signatures.values()):
+        caches.save(path, {**saved, asked: [answer, signatures]})
+    return answer
+
+
+def _signature(file: str, now: int) -> str:
+    """A file's signature, or "" if the file is too new for that to be trusted."""
+    try:
+        status = os.stat(file)
+    except (OSError, ValueError):
+        return ABSENT
+    return signature(status) if is_settled(status, now) else ""
+
+
 def _loaded(path: Path, folder: Path, seen: set[Path]) -> Iterator[tuple[str, str, set[str]]]:
     """The suffix, name and options of each file that a preamble loads, directly or not."""
+    from pgfpress.tex.source import code, commands
+
     seen.add(path)
     try:
         source = decode(path.read_bytes())

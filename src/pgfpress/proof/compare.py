@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from pgfpress import files, generated
+from pgfpress.caches import Memo
 from pgfpress.checks.subject import dimensions
 from pgfpress.isolation.isolate import GeneratedFile, typeset_figures
 from pgfpress.isolation.pieces import Isolated, Isolation
@@ -16,7 +17,6 @@ from pgfpress.pdf import viewing_ppi
 from pgfpress.project import Document, Project
 from pgfpress.proof.entries import Entry
 from pgfpress.proof.history import Revision
-from pgfpress.proof.memo import Memo
 from pgfpress.proof.review import Review
 from pgfpress.tex.table_text import ChangedCell, changed_cells, read_table
 from pgfpress.tex.values import read_values
@@ -88,7 +88,7 @@ def compare(
 ) -> RevisionComparison:
     """Old files are set in today's manuscript. `names` are those asked for, if any."""
     project, found = review.plan.project, RevisionComparison(revision.name)
-    memo, folders = Memo(project), {}
+    memo, folders = Memo(project.state / "memo"), {}
     scripts = {entry.piece.script for entry in entries}
     for document in project.documents:
         if document.figs not in folders:  # a supplement may share the paper's

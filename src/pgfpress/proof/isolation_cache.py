@@ -7,7 +7,6 @@ manuscript's macros, also needs the values and the references to be the same.
 
 from __future__ import annotations
 
-import contextlib
 import datetime
 import os
 import re
@@ -16,14 +15,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pgfpress import files, generated, store
+from pgfpress import caches, files, generated
 from pgfpress.build import renderings
 from pgfpress.build.plan import DocumentState, Plan
-from pgfpress.errors import PressError
+from pgfpress.caches import digest
 from pgfpress.fingerprints import Fingerprint
 from pgfpress.isolation.pieces import Isolated, Isolation
 from pgfpress.probe import references
-from pgfpress.proof.memo import code_version, digest
 
 # What a piece writes to the .aux file. Such a piece is set in every pass, so that none is lost.
 _WRITES_AUX = re.compile(rb"\\(?:\w+@)?(?:\w*label|\w*cite\w*)\b")
@@ -46,7 +44,9 @@ def current_isolation(plan: Plan, state: DocumentState) -> Isolation:
     own, spares = _generated_hashes(plan, state), _spares(plan, state)
     paths = {name: os.environ.get(name) for name in _SEARCH_PATHS}
     today = datetime.date.today()  # for \today
-    key = digest([code_version(), state.document, sorted(own), sorted(spares), paths, today])
+    key = digest(
+        [sorted(plan.versions.items()), state.document, sorted(own), sorted(spares), paths, today]
+    )
     kept = _load(plan, path, key)
     changed = _changed(kept, own) if kept else None
     if kept is None or changed is None:
@@ -58,16 +58,15 @@ def current_isolation(plan: Plan, state: DocumentState) -> Isolation:
     inputs = {**(kept.inputs if kept else {}), **_inputs(plan, state, found)}
     found.edition = kept.isolation.edition if kept else digest([key, own, inputs])
     if not _any_changed_since(plan, inputs, started):
-        content = {"key": key, "isolation": found.to_json(), "inputs": inputs, "own": own}
-        with contextlib.suppress(PressError):  # the result is right without being kept
-            store.save(path, content)
+        content = {"isolation": found.to_json(), "inputs": inputs, "own": own}
+        caches.save(path, content, [key])
     plan.prints.save()
     return found
 
 
 def _load(plan: Plan, path: Path, key: str) -> _Kept | None:
-    saved = store.load(path)
-    if not saved or saved["key"] != key or plan.prints.changes(saved["inputs"]):
+    saved = caches.load(path, [key])
+    if not saved or plan.prints.changes(saved["inputs"]):
         return None
     return _Kept(Isolation.from_json(saved["isolation"]), saved["inputs"], saved["own"])
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from pgfpress.build.plan import DocumentState, Plan
+from pgfpress.caches import Memo
 from pgfpress.checks import layout_checks
 from pgfpress.checks.facts import Facts
 from pgfpress.checks.finding import Finding, unwaived
@@ -23,7 +24,6 @@ from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, journal, rules_for
 from pgfpress.proof import project_checks
 from pgfpress.proof.isolation_cache import current_isolation
-from pgfpress.proof.memo import Memo
 
 __all__ = ["Finding", "Review", "Reviewed", "check_figures", "review"]
 
@@ -87,7 +87,7 @@ def review(project: Project) -> Review:
     project_checks.refuse_idle_waivers(plan)
     found = list(project_checks.out_of_date(plan))
     stale = {(x.document, x.figure) for x in found if x.check == "stale"}
-    figures, isolations, memo = [], {}, Memo(project)
+    figures, isolations, memo = [], {}, Memo(project.state / "memo")
     for state in plan.states:
         found += project_checks.in_document(plan, state)
         isolation = isolations[state.document.name] = current_isolation(plan, state)

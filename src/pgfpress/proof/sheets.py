@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from pgfpress import files, generated
 from pgfpress.build.plan import DocumentState
+from pgfpress.caches import Memo
 from pgfpress.isolation.isolate import run_pass
 from pgfpress.pdf import (
     extract_pages,
@@ -21,7 +22,6 @@ from pgfpress.pdf import (
 from pgfpress.probe.model import END
 from pgfpress.probe.tex_session import TexSession, stage
 from pgfpress.proof.entries import Entry
-from pgfpress.proof.memo import Memo
 from pgfpress.proof.review import Review
 from pgfpress.tex import prelude
 from pgfpress.tex.box import Box

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from pgfpress.caches import Memo, digest
 from pgfpress.checks.finding import Finding
 from pgfpress.layout.quads import Rect, common
 from pgfpress.project import Project
 from pgfpress.proof.compare import RevisionComparison
 from pgfpress.proof.entries import Entry
 from pgfpress.proof.live_status import INDEX, proofs_folder
-from pgfpress.proof.memo import Memo, code_version, digest
 from pgfpress.tex.box import MM_PER_BP
 
 _MARGIN = 1.5  # bp between a finding and its outline
@@ -47,7 +47,7 @@ def web_page(page: Page, memo: Memo) -> dict[str, bytes]:
         "moved": comparison.values if comparison else [],
         "gone": comparison.gone if comparison else [],
     }
-    edition = digest([code_version(), context])[:12]
+    edition = digest([memo.versions, context])[:12]
     return {
         INDEX: memo.content("page", [edition], lambda: _render(context, edition, memo)),
         "edition.js": f"announce({json.dumps(edition)});\n".encode(),

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from pgfpress import files, store
+from pgfpress.caches import Memo
 from pgfpress.checks.finding import Finding
 from pgfpress.pdf import as_png, render_first_page, viewing_ppi
 from pgfpress.project import Project
@@ -22,7 +23,6 @@ from pgfpress.proof.entries import (
 )
 from pgfpress.proof.history import Revision
 from pgfpress.proof.live_status import INDEX, proofs_folder
-from pgfpress.proof.memo import Memo
 from pgfpress.proof.review import review
 from pgfpress.proof.sheets import proof_sheets
 from pgfpress.proof.web_page import Page, web_page
@@ -41,7 +41,7 @@ def write_proofs(
     project: Project, names: Sequence[str] = (), *, against: Revision | None = None
 ) -> Proofs:
     """Write the proofs of the figures and tables as they are on disk. Nothing is built."""
-    found, memo = review(project), Memo(project)
+    found, memo = review(project), Memo(project.state / "memo")
     former = former_names(project, against) if against else set()
     entries = chosen_entries(all_entries(found), names, former)
     others = [] if names else other_findings(found, entries)
