@@ -1,7 +1,7 @@
 import pytest
 
 from pgfpress.layout.repairs.wrapping import wrapped
-from pgfpress.layout.stacking import stacked
+from pgfpress.layout.sizes import stacked
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from matplotlib.patches import Patch
 
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.backend.text_metrics import OwnMetrics
-from pgfpress.layout import axis_meaning, meaning, search, ties
+from pgfpress.layout import axis_meaning, meaning, ties
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.mpl_boundary import mpl_private
 from support import Paper
@@ -35,7 +35,7 @@ def drawer_of(figure):
 def said(figure, layout=None):
     drawer = drawer_of(figure)
     layout = layout or Layout(drawer.own_size, spacing="as saved")
-    with search.applied(drawer, ()), drawer.laid_out(layout) as metrics:
+    with drawer.changed(), drawer.laid_out(layout) as metrics:
         return meaning.read(drawer.trace(metrics))
 
 

@@ -13,7 +13,7 @@ from pgfpress.checks.facts import Facts
 from pgfpress.checks.without_tex import build_warnings
 from pgfpress.isolation.isolate import isolate
 from pgfpress.layout.hits import TextLine
-from pgfpress.layout.report import FitReport
+from pgfpress.layout.target import FitReport
 from pgfpress.project.journals import journal
 from pgfpress.proof.review import check_figures
 from support import AXES, Paper

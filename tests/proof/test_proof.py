@@ -10,7 +10,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from browsing import open_page
-from pgfpress.layout.report import FitReport
+from pgfpress.layout.target import FitReport
 from pgfpress.pdf import page_size
 from pgfpress.proof.entries import fitting_sentences
 from support import AXES, Paper, Pdf, squeezed

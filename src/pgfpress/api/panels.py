@@ -13,9 +13,8 @@ from matplotlib.transforms import offset_copy
 
 from pgfpress.errors import PressError
 from pgfpress.layout import sizes
-from pgfpress.layout.panel_letters import letter
-from pgfpress.layout.panel_references import PanelLetter
-from pgfpress.layout.stacking import stacked
+from pgfpress.layout.panels import PanelLetter, letter
+from pgfpress.layout.sizes import stacked
 from pgfpress.project.journals import LETTER_STYLES, journal
 from pgfpress.script.session import Session
 

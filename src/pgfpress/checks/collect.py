@@ -13,9 +13,9 @@ from pgfpress.checks.facts import ARTWORK_LABEL, Facts, Panel, PlacedFile
 from pgfpress.checks.photographs import photographs
 from pgfpress.checks.similar_series import series_facts
 from pgfpress.layout.drawing import DrawnFigure
-from pgfpress.layout.legend_cover import covered_series
-from pgfpress.layout.panel_letters import panel_letters, shown_axes
-from pgfpress.layout.text_lines import text_lines
+from pgfpress.layout.legend_faults import covered_series
+from pgfpress.layout.panels import panel_letters, shown_axes
+from pgfpress.layout.parts import text_lines
 
 
 def collect_facts(drawn: DrawnFigure, description: str) -> Facts:

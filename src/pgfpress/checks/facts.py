@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
 from pgfpress.layout.hits import CoveredSeries, TextLine
-from pgfpress.layout.report import FitReport
+from pgfpress.layout.target import FitReport
 
 ARTWORK_LABEL = "_artwork "  # starts the label of an artist from `pgfpress.place`
 _DECIMALS = 2

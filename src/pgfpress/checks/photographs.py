@@ -13,7 +13,7 @@ from matplotlib.image import AxesImage
 
 from pgfpress.checks.facts import Photograph
 from pgfpress.layout.drawing import DrawnFigure
-from pgfpress.layout.panel_letters import shown_axes
+from pgfpress.layout.panels import shown_axes
 
 # An array with fewer cells a side, or fewer shades, is a grid of data: its cells are meant to show.
 _LEAST_SIDE = 48

@@ -28,7 +28,7 @@ from pgfpress.checks.colour_vision import VIEWS, lab
 from pgfpress.checks.facts import SeriesColour, SimilarPair
 from pgfpress.checks.stock_palettes import MATPLOTLIB_CYCLE, are_first_three, are_stock
 from pgfpress.layout.drawing import DrawnFigure
-from pgfpress.layout.panel_letters import shown_axes, shown_legends
+from pgfpress.layout.panels import shown_axes, shown_legends
 
 _MOST_SERIES = 40
 _SAME_SIZE = 1.3  # a smaller ratio of sizes or line widths tells no two series apart

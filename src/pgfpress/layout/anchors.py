@@ -21,7 +21,7 @@ from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, Transform
 
 from pgfpress.layout import quads
-from pgfpress.layout.panel_letters import shown_axes
+from pgfpress.layout.panels import shown_axes
 from pgfpress.mpl_boundary import mpl_private
 
 _ON_EDGE = 1.0  # bp; a point this near to an axes counts as on it

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Iterator, Mapping
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 from typing import Any
@@ -24,7 +25,7 @@ from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.backend.text_placement import PlacedText
 from pgfpress.backend.tracing import Trace, TracingRenderer
 from pgfpress.errors import PressError
-from pgfpress.layout import resize
+from pgfpress.layout import resize, spacing
 from pgfpress.layout.resize import Crop, Spacing
 from pgfpress.mpl_boundary import mpl_private, tick_cache
 from pgfpress.text.glyphs import LabelError
@@ -139,6 +140,27 @@ class Drawer:
             resizer = resize.Resizer(figure, self.crop, measuring, self.failed, layout.spacing)
             stack.enter_context(resizer.resized(canvas, layout.start, layout.frame))
             yield metrics
+
+    def changed(
+        self, changes: Iterable[Callable[[contextlib.ExitStack], None]] = (), *, warn: bool = False
+    ) -> contextlib.ExitStack:
+        """Make these changes. Leaving the result undoes them, and puts the axes back in place.
+
+        matplotlib's warnings are dropped unless `warn`, since they are of our layouts.
+        """
+        with contextlib.ExitStack() as undo:
+            if not warn:
+                undo.enter_context(warnings.catch_warnings(action="ignore"))
+            undo.enter_context(spacing.restored(self.figure))
+            for change in changes:
+                change(undo)
+            return undo.pop_all()
+
+    @contextlib.contextmanager
+    def as_saved(self) -> Iterator[DrawnFigure]:
+        """Trace the picture that matplotlib would save. Its layout stands inside the block."""
+        with self.changed(), self.laid_out(Layout(self.own_size, spacing="as saved")) as metrics:
+            yield self.trace(metrics)
 
     def in_own_fonts(self) -> Drawer:
         """A drawer of the same figure, which measures text as the script saw it."""

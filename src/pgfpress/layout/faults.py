@@ -15,41 +15,15 @@ from matplotlib.legend import Legend
 from matplotlib.transforms import Bbox
 
 from pgfpress.backend.tracing import Trace
-from pgfpress.layout import hits, ink_faults, inset_faults, meaning, text_faults
+from pgfpress.layout import hits, ink_faults, meaning, text_faults
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.legend_faults import legend_faults
 from pgfpress.layout.meaning import Meaning
-from pgfpress.layout.panel_letters import shown_axes, shown_legends
+from pgfpress.layout.panels import shown_axes, shown_legends
 from pgfpress.layout.parts import TextPart, text_parts
+from pgfpress.layout.policy import LEAST_SHARE, Kind
 from pgfpress.layout.text_faults import Fault, Measured, fault
 
-# A fault is new if its amount exceeds the author's, times the first number, plus the second.
-_TOLERANCES = {
-    "collision": (1.15, 0.05),
-    "cut off": (1.1, 0.04),
-    "axes cut off": (1.1, 0.02),
-    "intrusion": (1.3, 0.25),
-    "long title": (1.3, 0.33),
-    "crossing": (1.25, 0.04),
-    "covered marks": (1.25, 0.04),
-    "full cell": (1.0, 0.04),
-    "large inset": (1.35, 0.02),
-    "legend on bars": (1.1, 0.015),
-    "legend on data": (1.1, 0.02),
-    "legend on ink": (1.25, 0.007),
-    "legend on a field": (1.25, 0.02),
-    "legend on an edge": (1.5, 0.3),
-    "large legend": (1.6, 0.12),
-    "merged marks": (1.0, 0.11),
-    "hidden error bars": (1.0, 0.2),
-    "coarse hatches": (1.2, 0.12),
-    "large markers": (1.2, 0.04),
-    "heavy lines": (1.3, 0.12),
-}
-# What each kind costs, where fitting chooses between layouts that both have faults.
-_COSTS = {"collision": 3.0, "cut off": 3.0, "intrusion": 2.0, "crossing": 1.5, "long title": 0.5}
-_OTHER_MEANING = 100.0  # more than any layout's other faults cost together
-LEAST_SHARE = 0.6  # of the area of the author's axes
 _TOUCH, _IN_LINE = 0.05, 0.01  # of an axes' side
 _MOST_PAIRED = 80
 
@@ -93,8 +67,8 @@ def appearance(drawn: DrawnFigure, *, of_text_alone: bool = False) -> Appearance
             text_faults.full_cells(parts, drawn),
             legend_faults(legends, panels, inks, drawn),
             *(ink.faults() for ink in inks),
-            inset_faults.insets(panels),
-            inset_faults.pictures(panels, parts, drawn),
+            ink_faults.insets(panels),
+            ink_faults.pictures(panels, parts, drawn),
             _cut_axes(panels, drawn),
         ]
     for found, amount in itertools.chain(*measures):
@@ -125,23 +99,22 @@ def new_faults(
     """
     found = {}
     for each, amount in now.amounts.items():
-        ratio, slack = _TOLERANCES[each.kind]
-        if (excess := amount - author.amounts.get(each, 0) * ratio - slack) > 0:
-            found[each] = _COSTS.get(each.kind, 1.0) * (1 + excess / (1 + excess))
+        excess = amount - author.amounts.get(each, 0) * each.kind.ratio - each.kind.slack
+        if excess > 0:  # the cost grows with the excess, to twice the kind's own
+            found[each] = each.kind.cost * (1 + excess / (1 + excess))
     scale = now.page[0] / author.page[0] * np.array([1, stretch])
     shared = [axes for axes in author.boxes if axes in now.boxes and all(author.boxes[axes].size)]
     found |= _small_axes(
         {axes: np.array(now.boxes[axes].size) for axes in shared}, author, scale, share
     )
     found |= _parted_axes(shared, now, author)
-    before, after = (
-        Counter(p.subject for p in a.parts if p.role == "ticks") for a in (author, now)
-    )
-    found |= {
-        fault("few ticks", axis): 1.0 for axis in before if after[axis] < min(before[axis], 2)
-    }
+    before = Counter(part.subject for part in author.parts if part.role == "ticks")
+    after = Counter(part.subject for part in now.parts if part.role == "ticks")
+    for axis, count in before.items():
+        if after[axis] < min(count, 2):  # one label gives no scale
+            found[fault(Kind.FEW_TICKS, axis)] = Kind.FEW_TICKS.cost
     if author.meaning and now.meaning and meaning.differences(author.meaning, now.meaning):
-        found[fault("other meaning")] = _OTHER_MEANING
+        found[fault(Kind.OTHER_MEANING)] = Kind.OTHER_MEANING.cost
     return found
 
 
@@ -155,7 +128,7 @@ def _small_axes(
             kept = size / (author.boxes[axes].size * scale)
             lacks[axes] = 1 - min(kept.min() / share**0.7, kept.prod() / share)
     lack = max(lacks.values(), default=0)
-    return {fault("small axes"): 1 + 6 * lack} if lack > 0 else {}
+    return {fault(Kind.SMALL_AXES): Kind.SMALL_AXES.cost + 6 * lack} if lack > 0 else {}
 
 
 def _parted_axes(shared: Sequence[Axes], now: Appearance, author: Appearance) -> dict[Fault, float]:
@@ -171,7 +144,8 @@ def _parted_axes(shared: Sequence[Axes], now: Appearance, author: Appearance) ->
     parted = touched & (apart_now > 2 * np.abs(apart) + _TOUCH)
     shifted = touched & ((offsets[0] < _IN_LINE) & (offsets[1] > 3 * _IN_LINE)).any(axis=2)
     overlaid = (apart > 0) & (apart_now < -_IN_LINE)
-    return {fault("parted axes"): 2.0} if (parted | shifted | overlaid).any() else {}
+    is_faulty = (parted | shifted | overlaid).any()
+    return {fault(Kind.PARTED_AXES): Kind.PARTED_AXES.cost} if is_faulty else {}
 
 
 def _relations(boxes: Sequence[Bbox]) -> tuple[np.ndarray, np.ndarray]:
@@ -188,4 +162,4 @@ def _cut_axes(panels: Sequence[Axes], drawn: DrawnFigure) -> Measured:
     page = (0, 0, drawn.picture.width, drawn.picture.height)
     for axes in (axes for axes in panels if axes.axison or axes.images):
         if (over := hits.overhang(axes.bbox.extents, page)) > 0:
-            yield fault("axes cut off", axes), over / max(min(axes.bbox.size), 1)
+            yield fault(Kind.AXES_CUT_OFF, axes), over / max(min(axes.bbox.size), 1)

@@ -9,33 +9,26 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from matplotlib.transforms import Bbox
+
 from pgfpress.errors import PressError
-from pgfpress.layout import (
-    default_text,
-    faults,
-    meaning,
-    own_fonts,
-    search,
-    shared_layout,
-    unzoomed,
-)
+from pgfpress.layout import author, default_text, faults, meaning, unzoomed
 from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
-from pgfpress.layout.faults import Appearance
+from pgfpress.layout.gaps import is_movable
 from pgfpress.layout.margins import Margins
 from pgfpress.layout.meaning import Meaning
-from pgfpress.layout.report import FitReport
+from pgfpress.layout.policy import Kind
 from pgfpress.layout.resize import SAME_SIZE, has_engine
 from pgfpress.layout.search import Trial
-from pgfpress.layout.target import Target
-from pgfpress.layout.text_faults import Fault
-from pgfpress.layout.unmeant import unmeant_faults
+from pgfpress.layout.siblings import AgreedLayout, Proposal
+from pgfpress.layout.target import FitReport, Target
 from pgfpress.layout.zooms import Zooms
 
 T = TypeVar("T")
 _UNMENDED = {
-    "crossing": "a line or an edge runs through",
-    "intrusion": "another panel meets",
-    "covered marks": "markers lie under",
+    Kind.CROSSING: "a line or an edge runs through",
+    Kind.INTRUSION: "another panel meets",
+    Kind.COVERED_MARKS: "markers lie under",
 }
 
 
@@ -65,7 +58,6 @@ class Fitter(Generic[T]):
         self._target = target
         self._said = said
         self._finish = finish
-        self._unmeant: dict[Fault, float] = {}  # the author's faults that count all the same
         width, height = drawer.own_page
         self._unzoomed = Layout((target.width, target.height or target.width * height / width))
         self._shrink = target.width / width
@@ -82,29 +74,29 @@ class Fitter(Generic[T]):
             fitted = self._unzoomed_if_right()
         if fitted and not fitted.differences:
             return fitted
-        zooms = Zooms(self._drawer, target, self._author, self._drawer.own_size)
-        if target.fit != "exact" and self._author.meaning:
+        zooms = Zooms(self._drawer, target, self._author.accepted, self._drawer.own_size)
+        if target.fit != "exact" and self._author.accepted.meaning:
             is_scaled = target.fit == "scale"
             fitted = self._drawn(zooms.only_scaled()) if is_scaled else self._searched(zooms)
             if not fitted.differences:
                 return fitted
-        scaled = self._drawn(Trial(zooms.plain(), None, {}))
+        scaled = self._drawn(Trial(zooms.scaled(), None, {}))
         if fitted and target.fit != "scale":
             scaled.notes.append(f"it is only scaled, since otherwise {fitted.differences[0]}")
         return scaled
 
     def _searched(self, zooms: Zooms) -> Fitted[T]:
-        drawer, target, author = self._drawer, self._target, self._author
+        drawer = self._drawer
         best = zooms.best()
-        lasting = best.faults.keys() & self._unmeant
+        lasting = best.faults.keys() & self._author.unmeant
         if lasting:
             # If a fault remains at the smallest size, ignore it and search again from the largest.
-            amounts = {**author.amounts, **{each: self._unmeant[each] for each in lasting}}
-            zooms = Zooms(drawer, target, replace(author, amounts=amounts), drawer.own_size)
+            zooms = Zooms(drawer, self._target, self._author.accepting(lasting), drawer.own_size)
             best = zooms.best()
-        proposal = shared_layout.proposal(drawer, best)
-        if proposal and target.agreed and target.agreed.drawn == proposal.drawn:
-            best = shared_layout.followed(zooms, best, proposal, target.agreed)
+        proposal = _proposal(drawer, best)
+        agreed = self._agreed(proposal)
+        if proposal and agreed:
+            best = zooms.following(best, proposal, agreed)
         fitted = self._drawn(best)
         report = replace(fitted.report, needed_width=zooms.needed_width(best), proposal=proposal)
         return replace(fitted, report=report)
@@ -115,7 +107,7 @@ class Fitter(Generic[T]):
         with warnings.catch_warnings(record=True) as warned:
             try:
                 with self._caption_sized(), ExitStack() as stack:
-                    stack.enter_context(search.applied(drawer, (), is_quiet=False))
+                    stack.enter_context(drawer.changed(warn=True))
                     metrics = stack.enter_context(drawer.laid_out(layout))
                     with Margins(only_near=True).in_use():
                         drawn = drawer.draw(metrics, self._shrink)
@@ -134,7 +126,7 @@ class Fitter(Generic[T]):
             with self._caption_sized():
                 mended = unzoomed.mended_panels(drawer, layout, now)
                 kept = self._drawn(mended, now.meaning) if mended.changes else kept
-        elif not unzoomed.is_right(drawer, target, now, lambda: self._author):
+        elif not unzoomed.is_right(drawer, target, now, lambda: self._author.accepted):
             return None
         elif abs(self._shrink - 1) > SAME_SIZE:  # our spacing may differ from a sibling's
             kept = self._like_siblings(kept, Trial(layout, now, {}))
@@ -143,41 +135,31 @@ class Fitter(Generic[T]):
         return kept
 
     def _like_siblings(self, kept: Fitted[T], alone: Trial) -> Fitted[T]:
-        drawer, target = self._drawer, self._target
-        proposal = shared_layout.proposal(drawer, alone)
-        if proposal and target.agreed and target.agreed.drawn == proposal.drawn:
-            assert alone.seen is not None
+        proposal = _proposal(self._drawer, alone)
+        agreed = self._agreed(proposal)
+        if proposal and agreed and alone.seen:
             with self._caption_sized():
                 baseline = replace(alone.seen, meaning=self._said)
-                zooms = Zooms(drawer, target, baseline, alone.layout.size)
-                kept = self._drawn(shared_layout.followed(zooms, alone, proposal, target.agreed))
+                zooms = Zooms(self._drawer, self._target, baseline, alone.layout.size)
+                kept = self._drawn(zooms.following(alone, proposal, agreed))
         return replace(kept, report=replace(kept.report, proposal=proposal))
 
+    def _agreed(self, proposal: Proposal | None) -> AgreedLayout | None:
+        """The siblings' layout, unless it was agreed for a figure of another shape."""
+        agreed = self._target.agreed
+        return agreed if agreed and proposal and agreed.drawn == proposal.drawn else None
+
     @cached_property
-    def _author(self) -> Appearance:
-        """The picture that matplotlib would save, without the faults that nobody means."""
-        drawer = self._drawer
-        layout = Layout(drawer.own_size, spacing="as saved")
-        with ExitStack() as stack:
-            stack.enter_context(search.applied(drawer, ()))
-            drawn = drawer.trace(stack.enter_context(drawer.laid_out(layout)))
-            try:
-                seen = faults.appearance(drawn)
-                stack.close()
-                own = own_fonts.as_the_author_saw(drawer, layout, seen)
-            except Exception as error:
-                drawer.failed("measuring the script's own picture", error)
-                return Appearance((drawn.picture.width, drawn.picture.height), {})
-        meant = {**own.amounts, **dict.fromkeys(unmeant_faults(seen), 0.0)}
-        self._unmeant = {each: n for each, n in seen.amounts.items() if n > meant.get(each, 0)}
-        return replace(own, amounts=meant, meaning=self._said)
+    def _author(self) -> author.AuthorsPicture:
+        return author.measure(self._drawer, self._said)
 
     def _drawn(self, chosen: Trial, said: Meaning | None = None) -> Fitted[T]:
         """Draw a candidate for the paper, and verify that drawing."""
         drawer, layout = self._drawer, chosen.layout
         is_untouched = layout == self._unzoomed and not chosen.changes
+        changes = [change.apply for change in chosen.changes]
         with ExitStack() as stack:
-            stack.enter_context(search.applied(drawer, chosen.changes, is_quiet=not is_untouched))
+            stack.enter_context(drawer.changed(changes, warn=is_untouched))
             metrics = stack.enter_context(drawer.laid_out(layout))
             drawn = drawer.draw(metrics, 1.0 if is_untouched else self._shrink)
             product = self._finish(drawn)
@@ -203,6 +185,25 @@ class Fitter(Generic[T]):
     def _report(self) -> FitReport:
         is_tight = self._drawer.crop.box == "tight"
         return FitReport(has_layout_engine=has_engine(self._drawer.figure), has_tight_box=is_tight)
+
+
+def _proposal(drawer: Drawer, trial: Trial) -> Proposal | None:
+    """What a figure tells its siblings of the layout that it would take alone."""
+    if trial.seen is None or trial.text is None:
+        return None
+    boxes = [box for axes, box in trial.seen.boxes.items() if is_movable(axes, drawer.figure)]
+    if not boxes:
+        return None
+    zoom = trial.layout.zoom
+    width, height = (side * zoom for side in trial.seen.page)
+    left, bottom, right, top = (edge * zoom for edge in Bbox.union(boxes).extents)
+    margins = (left, bottom, width - right, height - top)
+    return Proposal(
+        drawn=(*(round(side, 2) for side in drawer.own_size), len(boxes), round(width)),
+        text=round(float(trial.text), 1),
+        height=round(float(height), 1),
+        margins=tuple(round(float(margin), 1) for margin in margins),
+    )
 
 
 def _unmended(chosen: Trial) -> tuple[str, ...]:

@@ -1,32 +1,40 @@
-"""Measure lines, markers and hatches that are too bold for their axes."""
+"""Measure what is too large for its axes: lines, markers and hatches, and insets and pictures."""
 
 from __future__ import annotations
 
+import itertools
 import math
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.container import ErrorbarContainer
+from matplotlib.legend import Legend
+from matplotlib.offsetbox import DrawingArea, OffsetImage
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
 from pgfpress.backend.tracing import Markers, Outline, Trace
+from pgfpress.layout import quads
+from pgfpress.layout.drawing import DrawnFigure
+from pgfpress.layout.parts import TextPart
+from pgfpress.layout.policy import Kind
 from pgfpress.layout.text_faults import Measured, fault
 
-KINDS = ("merged marks", "large markers", "heavy lines", "hidden error bars", "coarse hatches")
 _PIXELS = 400  # across the page
 _HALO = 1.25  # marks are painted this much bolder, since two that nearly touch look like one
 _MOST_MARKERS, _MOST_VERTICES, _FEWEST_MARKS = 5000, 20_000, 4
 _HATCH_SPACING = 12.0  # bp between the lines of a hatch whose sign is given once
 _ARROW_HEAD = 0.5  # of an arrow's mutation scale
+_MOST_AXES = 80
 
 
 @dataclass
@@ -76,16 +84,16 @@ class Ink:
         """With `boldness`, they are those of the same layout with marks that much bolder."""
         axes, area = self.axes, max(math.prod(self.box.size), 1)
         lines = [(each.path, each.width * each.weight) for each in self.outlines if each.width]
-        yield fault("heavy lines", axes), self._stroked(lines) * boldness / area
-        yield fault("large markers", axes), self._usual_marker() * boldness / area**0.5
+        yield fault(Kind.HEAVY_LINES, axes), self._stroked(lines) * boldness / area
+        yield fault(Kind.LARGE_MARKERS, axes), self._usual_marker() * boldness / area**0.5
         count = sum(len(path) for path, _ in lines) + sum(len(m.places) for m in self.markers)
         if count >= _FEWEST_MARKS:
             pixels, apart = self.painted if boldness == 1 else self.paint(boldness)
             if (covered := pixels.sum()) > 1:
-                yield fault("merged marks", axes), math.log(max(apart / covered, 1))
-        yield fault("hidden error bars", axes), self._share_of_error_bars(boldness)
+                yield fault(Kind.MERGED_MARKS, axes), math.log(max(apart / covered, 1))
+        yield fault(Kind.HIDDEN_ERROR_BARS, axes), self._share_of_error_bars(boldness)
         if gaps := [_hatch_gap(each) for each in self.outlines if each.hatch]:
-            yield fault("coarse hatches", axes), min(statistics.median(gaps) * boldness, 3)
+            yield fault(Kind.COARSE_HATCHES, axes), min(statistics.median(gaps) * boldness, 3)
 
     def _stroked(self, lines: Sequence[tuple[Path, float]]) -> float:
         """The sum of length times width over these paths, within the axes."""
@@ -168,3 +176,31 @@ def _hatch_gap(outline: Outline) -> float:
     """The distance between a hatch's lines, over the size of its shape."""
     repeats = Counter(outline.hatch).most_common(1)[0][1]
     return _HATCH_SPACING / repeats / max(np.nan_to_num(_extent(outline.path).prod()) ** 0.5, 1)
+
+
+def insets(panels: Sequence[Axes]) -> Measured:
+    """What share of an axes each smaller one covers."""
+    boxes = {axes: axes.bbox.frozen() for axes in panels[:_MOST_AXES] if axes.name != "3d"}
+    areas = {axes: math.prod(box.size) for axes, box in boxes.items()}
+    for inset, host in itertools.permutations(boxes, 2):
+        centre = boxes[inset].get_points().mean(axis=0)
+        if 0 < areas[inset] < 0.98 * areas[host] and boxes[host].contains(*centre):
+            yield fault(Kind.LARGE_INSET, inset, host), areas[inset] / areas[host]
+
+
+def pictures(panels: Sequence[Axes], parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
+    """What share of an axes the pictures in boxes cover, and how deep they lie over text."""
+    for axes in panels:
+        holders = (x for x in axes.artists if not isinstance(x, Legend) and x.get_visible())
+        found: list[Any] = [each for holder in holders for each in holder.findobj(_is_picture)]
+        boxes = [each.get_window_extent(drawn.measuring) for each in found]
+        if area := sum(math.prod(box.size) for box in boxes):
+            yield fault(Kind.LARGE_INSET, axes), area / max(math.prod(axes.bbox.size), 1)
+        for box, part in itertools.product(boxes, parts):
+            left, bottom, right, top = quads.common(box.extents, quads.bounds(part.line.corners))
+            if (depth := min(right - left, top - bottom)) > 0:
+                yield fault(Kind.INTRUSION, part.subject, axes), depth / part.line.size
+
+
+def _is_picture(artist: Artist) -> bool:
+    return isinstance(artist, OffsetImage | DrawingArea)

@@ -3,23 +3,39 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import QuadMesh, TriMesh
-from matplotlib.container import BarContainer
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection, QuadMesh, TriMesh
+from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.contour import ContourSet
 from matplotlib.legend import Legend
-from matplotlib.transforms import Bbox
+from matplotlib.lines import Line2D
+from matplotlib.offsetbox import DrawingArea
+from matplotlib.patches import Polygon, StepPatch
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox, Transform
+from numpy.typing import NDArray
 
 from pgfpress.layout.drawing import DrawnFigure
+from pgfpress.layout.hits import CoveredSeries
 from pgfpress.layout.ink_faults import Ink
-from pgfpress.layout.legend_cover import covered_series
+from pgfpress.layout.panels import shown_axes, shown_legends
+from pgfpress.layout.policy import Kind
 from pgfpress.layout.text_faults import Measured, fault
 
 _FEW = 30  # each hidden bar or point counts as if its series had no more than these
 _MOST_BARS = 60
+Points = NDArray[np.float64]
+_MOST_POINTS = 2000
+_MOST_PATHS = 100
+_CURVE_POINTS = 400  # a curve with fewer vertices is sampled along its length
+_RIM = 1.5  # bp; a point this close to the edge of the legend's frame counts as visible
+_PEAK = 3.0  # bp; a hidden part is a peak if it is this much higher or lower than the rest
+_SOLID = 0.6  # an area with less opacity is taken for an error band, which a legend may cover
 
 
 def legend_faults(
@@ -31,23 +47,23 @@ def legend_faults(
             for s in covered_series(drawn, legend)
         ]
         for ink in (ink for ink in inks if ink.box.overlaps(box)):
-            yield fault("legend on ink", legend), ink.share_under(box)
+            yield fault(Kind.LEGEND_ON_INK, legend), ink.share_under(box)
             if legend.get_frame_on():  # a few outliers are little ink, and may not be in a sample
                 hidden += [
                     box.padded(m.diameter / 4).count_contains(m.places) / _FEW for m in ink.markers
                 ]
         if hidden:
-            yield fault("legend on data", legend), max(hidden)
+            yield fault(Kind.LEGEND_ON_DATA, legend), max(hidden)
         em = float(legend.get_texts()[0].get_fontsize())
         for axes in panels:
             if (shared := Bbox.intersection(box, axes.bbox)) is None or not all(shared.size):
                 continue
             if share := _share_of_bars(axes, box):
-                yield fault("legend on bars", legend), share
+                yield fault(Kind.LEGEND_ON_BARS, legend), share
             outside = np.subtract(box.size, shared.size).max()
-            yield fault("legend on an edge", legend, axes), min(outside, *shared.size) / em
+            yield fault(Kind.LEGEND_ON_EDGE, legend, axes), min(outside, *shared.size) / em
             if axes.axison or axes.images:
-                kind = "legend on a field" if _shows_field(axes) else "large legend"
+                kind = Kind.LEGEND_ON_FIELD if _shows_field(axes) else Kind.LARGE_LEGEND
                 yield fault(kind, legend, axes), math.prod(shared.size) / math.prod(axes.bbox.size)
 
 
@@ -71,3 +87,108 @@ def _share_of_bars(axes: Axes, box: Bbox) -> float:
         widths = np.maximum(np.ptp(shown, axis=1)[:, 1 - along], 1e-6)
         worst = max(worst, float(np.nan_to_num(hidden / widths).max() / axes.bbox.size[along]))
     return worst
+
+
+def covered_series(drawn: DrawnFigure, only: Legend | None = None) -> Iterator[CoveredSeries]:
+    for legend in [only] if only else shown_legends(drawn.figure):
+        whole = legend.get_frame().get_window_extent(drawn.measuring)  # where it was last drawn
+        under = [axes for axes in shown_axes(drawn.figure) if axes.bbox.overlaps(whole)]
+        covers = _covers(legend, whole, drawn) if under else []
+        for axes in under:
+            for label, kind, points in _series(axes):
+                points = points[_inside(points, axes.bbox.padded(0.1))]
+                hidden = np.any([_inside(points, cover) for cover in covers], axis=0)
+                if hidden.any() and (kind != "curve" or len(points) >= _CURVE_POINTS / 20):
+                    yield CoveredSeries(
+                        label="" if label.startswith("_") else label,
+                        kind=kind,
+                        hidden=int(hidden.sum()),
+                        total=len(points),
+                        has_peak=kind == "curve" and _holds_peak(points[:, 1], hidden),
+                        box=[*map(float, whole.extents)],
+                    )
+
+
+def _covers(legend: Legend, whole: Bbox, drawn: DrawnFigure) -> list[Bbox]:
+    """Return the boxes that hide data: the legend's frame or, if it has none, its entries."""
+    if legend.get_frame_on():
+        return [whole.padded(-_RIM)]
+    parts: list[Artist] = [*legend.findobj(DrawingArea), *legend.get_texts()]
+    return [part.get_window_extent(drawn.measuring) for part in parts]
+
+
+def _holds_peak(heights: Points, hidden: Any) -> bool:
+    lost, shown = heights[hidden], heights[~hidden]
+    return bool(len(shown) and max(lost.max() - shown.max(), shown.min() - lost.min()) > _PEAK)
+
+
+def _series(axes: Axes) -> Iterator[tuple[str, str, Points]]:
+    """Yield each series' label, its kind, and a sample of its points on the page."""
+    owners: dict[Any, str] = {}
+    whiskers: set[Artist] = set()
+    for container in axes.containers:
+        label = str(container.get_label())
+        if isinstance(container, BarContainer) and container.patches:
+            first = str(container.patches[0].get_label())  # `hist` puts the label on the first bar
+            yield first if label.startswith("_") else label, "bars", _bar_ends(container, axes)
+        elif isinstance(container, ErrorbarContainer):
+            owners[container.lines[0]] = label
+            whiskers.update(*container.lines[1:])
+    for artist in (*axes.lines, *axes.collections, *axes.patches):
+        if artist.get_visible() and artist not in whiskers and (found := _points(artist, axes)):
+            yield owners.get(artist, str(artist.get_label())), *found
+
+
+def _points(artist: Artist, axes: Axes) -> tuple[str, Points] | None:
+    if isinstance(artist, PathCollection):
+        return "points", artist.get_offset_transform().transform(_thinned(artist.get_offsets()))
+    if artist.get_transform() != axes.transData:  # a reference line or a span is not data
+        return None
+    if isinstance(artist, Line2D):
+        if str(artist.get_marker()).lower().strip() not in ("", "none"):
+            return "points", axes.transData.transform(_thinned(artist.get_xydata()))
+        paths = [artist.get_path()] if artist.get_linestyle() != "None" else []
+    elif isinstance(artist, LineCollection | PolyCollection) and not _is_faint(artist):
+        paths = [*artist.get_paths()]
+    elif isinstance(artist, StepPatch | Polygon) and not _is_faint(artist):
+        paths = [artist.get_path()]
+    else:
+        return None
+    return ("curve", _along(paths, axes.transData)) if paths else None
+
+
+def _is_faint(area: Any) -> bool:
+    opacities = np.reshape(area.get_facecolor(), (-1, 4))[:, 3]
+    return bool(0 < opacities.max(initial=0) < _SOLID)
+
+
+def _bar_ends(bars: BarContainer, axes: Axes) -> Points:
+    """Return the middle of each bar's end, since a bar can be read as long as its end shows."""
+    end = (1, 0.5) if bars.orientation == "horizontal" else (0.5, 1)
+    sample = bars.patches[:: len(bars.patches) // _MOST_PATHS + 1]
+    ends = [bar.get_patch_transform().transform(end) for bar in sample if bar.get_visible()]
+    return axes.transData.transform(np.reshape(ends, (-1, 2)))
+
+
+def _along(paths: Sequence[Path], transform: Transform) -> Points:
+    """Return points at even steps along lines or outlines."""
+    gap = np.full((1, 2), np.nan)
+    sample = paths[:: len(paths) // _MOST_PATHS + 1]
+    vertices = np.concatenate(
+        [part for path in sample for part in (gap, transform.transform(_thinned(path.vertices)))]
+    )
+    steps = np.nan_to_num(np.hypot(*np.diff(vertices, axis=0).T), posinf=0)  # gaps have no length
+    if len(vertices) >= _CURVE_POINTS or not steps.any():
+        return vertices
+    along = np.concatenate([[0], np.cumsum(steps)])
+    stops = np.linspace(0, along[-1], _CURVE_POINTS)
+    return np.column_stack([np.interp(stops, along, values) for values in vertices.T])
+
+
+def _thinned(points: Any) -> Points:
+    sample = points[:: len(points) // _MOST_POINTS + 1]
+    return np.asarray(np.ma.filled(np.ma.asarray(sample, dtype=float), np.nan)).reshape(-1, 2)
+
+
+def _inside(points: Points, box: Bbox) -> NDArray[np.bool_]:
+    return np.asarray(((points >= box.min) & (points <= box.max)).all(axis=1))

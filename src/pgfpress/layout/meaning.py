@@ -28,8 +28,8 @@ from matplotlib.transforms import Bbox
 from pgfpress.layout import anchors, axis_meaning, quads
 from pgfpress.layout.axis_meaning import AxisMeaning
 from pgfpress.layout.drawing import DrawnFigure
-from pgfpress.layout.panel_letters import shown_axes, shown_legends
-from pgfpress.layout.text_lines import placed_lines
+from pgfpress.layout.panels import shown_axes, shown_legends
+from pgfpress.layout.parts import placed_lines
 from pgfpress.mpl_boundary import mpl_private
 
 Sight = Literal["shown", "cut", "hidden"]

@@ -1,25 +1,29 @@
-"""Sort the text of a drawn figure into tick labels, titles, legends and notes."""
+"""List the lines of text in a drawn figure, as tick labels, titles, legends and notes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import statistics
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, Tick
+from matplotlib.colors import same_color
 from matplotlib.legend import Legend
 
 from pgfpress.backend.text_placement import PlacedText
 from pgfpress.layout import quads
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.hits import TextLine, meet
-from pgfpress.layout.text_lines import placed_lines
 from pgfpress.mpl_boundary import mpl_private
 
 # A "title" is also an axis label. A "note" is any other text that a script or a library placed.
 Role = Literal["ticks", "title", "legend", "note"]
+_SPACE_EMS = 0.28  # a narrow word space
+_GUIDES = {"matplotlib.axis", "axis3d", "legend"}
 
 
 @dataclass(frozen=True)
@@ -51,15 +55,69 @@ def text_parts(drawn: DrawnFigure) -> Iterator[TextPart]:
         elif legend:
             yield TextPart(line, "legend", legend, axes, placed)
         else:
-            is_title = (
-                axis or inner_first[0] in titles or "mpl_toolkits" in _package(inner_first[0])
-            )
+            # mpl_toolkits.axisartist draws all labels of an axis with one Text of its own kind.
+            is_axisartist = "axisartist" in type(inner_first[0]).__module__
+            is_title = axis or inner_first[0] in titles or is_axisartist
             # An axes draws the key of a quiver, which the script may have placed on the figure.
             if not is_title and inner_first[0].axes is None and axes in inner_first[1:2]:
                 axes = None
             yield TextPart(line, "title" if is_title else "note", inner_first[0], axes, placed)
 
 
-def _package(artist: Artist) -> str:
-    """mpl_toolkits.axisartist draws all labels of an axis with one Text of its own kind."""
-    return type(artist).__module__ if "axisartist" in type(artist).__module__ else ""
+def usual_size(parts: Sequence[TextPart]) -> float | None:
+    """The script's size for most of its labels. Notes count only where there is nothing else."""
+    main = [part for part in parts if part.role != "note"]
+    if not any(part.role == "ticks" for part in main):
+        main = list(parts)
+    return statistics.median_low(part.placed.own_size for part in main) if main else None
+
+
+def text_lines(drawn: DrawnFigure) -> Iterator[TextLine]:
+    return (line for _, line in placed_lines(drawn))
+
+
+def placed_lines(drawn: DrawnFigure) -> Iterator[tuple[PlacedText, TextLine]]:
+    titles = {axes.get_title(side) for axes in drawn.figure.axes for side in ("left", "center")}
+    for placed in drawn.texts:
+        if placed.text.strip() and not _is_blanked_tick(placed, drawn):
+            line = TextLine(
+                text=placed.text.strip(),
+                size=float(placed.size),
+                corners=_without_padding(placed),
+                view=[float(edge) for edge in placed.view],
+                serial=placed.serial,
+                is_guide=placed.text in titles or _is_guide(placed),
+            )
+            yield placed, line
+
+
+def _is_guide(placed: PlacedText) -> bool:
+    """Return whether a text belongs to an axis or a legend, or is not at data coordinates."""
+    text = placed.artist
+    if text is not None and (text.axes is None or text.get_transform() == text.axes.transAxes):
+        return True
+    return not _GUIDES.isdisjoint(placed.groups)
+
+
+def _is_blanked_tick(placed: PlacedText, drawn: DrawnFigure) -> bool:
+    """Return whether this is a tick label in the colour of the figure's background.
+
+    A common recipe for a shared axis label adds an outer axes, and hides its ticks in that way.
+    """
+    if placed.artist is None or not {"xtick", "ytick"}.intersection(placed.groups):
+        return False
+    return bool(same_color(placed.artist.get_color(), drawn.figure.get_facecolor()))
+
+
+def _without_padding(placed: PlacedText) -> Any:
+    """Return the corners of a text without its leading and trailing spaces.
+
+    Scripts add such spaces to shift a label, and they may overlap anything.
+    """
+    corners = np.array(placed.corners)
+    text = placed.text
+    if text != text.strip() and (length := np.hypot(*(corners[1] - corners[0]))):
+        space = (corners[1] - corners[0]) / length * _SPACE_EMS * placed.size
+        corners[[0, 3]] += space * (len(text) - len(text.lstrip()))
+        corners[[1, 2]] -= space * (len(text) - len(text.rstrip()))
+    return corners.round(3).tolist()

@@ -3,60 +3,25 @@
 from __future__ import annotations
 
 import math
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 
 from pgfpress.errors import PressError
-from pgfpress.layout import faults, ink_faults, spacing, text_sizes
+from pgfpress.layout import faults, parts, policy, repairs
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
-from pgfpress.layout.repairs import legends, proportions, ticks, wrapping
+from pgfpress.layout.policy import Kind, Repair, Stage, Trait
 from pgfpress.layout.repairs.change import Change, Situation
 from pgfpress.layout.text_faults import Fault, fault, is_crowded_axis
-
-Repair = Callable[[Situation], Iterator[Change]]
-# These leave the composition as it is.
-GENTLE: tuple[Repair, ...] = (
-    ticks.fewer,
-    ticks.more,
-    legends.tighten,
-    proportions.narrower,
-    proportions.marks,
-    proportions.notes,
-)
-USUAL: tuple[Repair, ...] = (
-    ticks.fewer,
-    ticks.more,
-    proportions.outer_spines,
-    ticks.level,
-    ticks.wrap,
-    ticks.slant,
-    wrapping.titles,
-    legends.refold,
-    legends.move_inside,
-    legends.tighten,
-    legends.move_inside,
-    proportions.marks,
-    proportions.table_rows,
-    proportions.notes,
-    proportions.taller,
-)
-ALL = (*USUAL[:-1], legends.move_below, proportions.taller)
-LAST = (ticks.fewer, proportions.narrower, *ALL[1:])
-_AGAIN = (ticks.fewer, ticks.more, ticks.slant, wrapping.titles, legends.move_inside)
-_OF_SPACING = {"failure", "small axes", "parted axes", "cut off", "intrusion", "few ticks"}
-_PANEL_TRIALS, _FEWEST_TRIALS, _MANY_PANELS = 60, 6, 8
-_SLIGHT = 1.1  # the cost of a fault that exceeds its tolerance by a tenth
-_HOPELESS = 4.0  # the cost of axes that have half the area they need
 
 
 @dataclass(frozen=True)
 class Trial:
+    """One layout with some changes, and the faults that it has and the author's picture lacks."""
+
     layout: Layout
-    seen: Appearance | None  # None if the layout could not be drawn
-    faults: dict[Fault, float]
+    seen: Appearance | None  # None if the layout has not been measured
+    faults: dict[Fault, float]  # each with its cost
     changes: tuple[Change, ...] = ()
 
     @property
@@ -64,55 +29,61 @@ class Trial:
         return sum(self.faults.values())
 
     @property
+    def kinds(self) -> set[Kind]:
+        return {each.kind for each in self.faults}
+
+    @property
     def is_passable(self) -> bool:
         """Long titles and slightly bold marks are no reason to give up legible text."""
-        return all(
-            each.kind == "long title" or (each.kind in ink_faults.KINDS and cost < _SLIGHT)
-            for each, cost in self.faults.items()
-        )
+        for each, cost in self.faults.items():
+            is_slightly_bold = each.kind in policy.INK_KINDS and cost < policy.SLIGHT
+            if each.kind is not Kind.LONG_TITLE and not is_slightly_bold:
+                return False
+        return True
 
     @property
     def text(self) -> float | None:
         """The size on paper of the usual text, if there is any."""
-        parts = self.seen.parts if self.seen else ()
-        own = text_sizes.usual(parts)
-        sizes = (part.line.size * self.layout.zoom for part in parts if part.placed.own_size == own)
+        texts = self.seen.parts if self.seen else ()
+        own = parts.usual_size(texts)
+        sizes = (part.line.size * self.layout.zoom for part in texts if part.placed.own_size == own)
         return max(sizes, default=None)
 
     @property
     def hard_cost(self) -> float:
         """The cost with little weight on crowded tick labels, which are soon mended."""
-        return sum(cost * (0.05 if is_crowded_axis(f) else 1) for f, cost in self.faults.items())
+        crowding = sum(cost for each, cost in self.faults.items() if is_crowded_axis(each))
+        others = sum(cost for each, cost in self.faults.items() if not is_crowded_axis(each))
+        return others + policy.CROWDING_WEIGHT * crowding
 
 
 @dataclass(frozen=True)
 class Search:
     drawer: Drawer
     author: Appearance
-    shrink: float
+    shrink: float  # the zoom at which the figure is the author's picture
     stretch: float = 1.0  # how much flatter than the author's the page has to be
-    share: float = faults.LEAST_SHARE  # of their area, which the axes have to keep
-    only: tuple[str, ...] | None = None  # the kinds of fault that count, if not all do
-    ample_text: float = math.inf
+    share: float = policy.LEAST_SHARE  # of their area, which the axes have to keep
+    only: Collection[Kind] | None = None  # the kinds of fault that count, if not all do
+    ample_text: float = math.inf  # pt on paper, at which text is easy to read
 
     def tried(self, layout: Layout, changes: tuple[Change, ...] = ()) -> Trial:
         """Lay the figure out with these changes. If that raises, the trial has a very high cost."""
         try:
-            with applied(self.drawer, changes), self.drawer.laid_out(layout) as metrics:
-                drawn = self.drawer.trace(metrics)
-                seen = faults.appearance(drawn)
+            with self.drawer.changed(each.apply for each in changes):
+                seen = self._measured(layout)
         except PressError:
             raise
         except Exception as error:
             self.drawer.failed("trying a layout", error)
-            return Trial(layout, None, {fault("failure"): 1000.0}, changes)
+            return Trial(layout, None, {fault(Kind.FAILURE): Kind.FAILURE.cost}, changes)
         found = faults.new_faults(seen, self.author, self.stretch, self.share)
         return Trial(layout, seen, self.counted(found), changes)
 
     def counted(self, found: dict[Fault, float]) -> dict[Fault, float]:
         if self.only is None:
             return found
-        kinds = {*self.only, "failure", "other meaning"}
+        kinds = {*self.only, Kind.OTHER_MEANING}
         return {each: cost for each, cost in found.items() if each.kind in kinds}
 
     def spaced(self, layouts: Sequence[Layout], changes: tuple[Change, ...] = ()) -> Trial:
@@ -124,76 +95,76 @@ class Search:
                 break
         return min(trials, key=lambda trial: trial.hard_cost)
 
-    def repaired(
-        self, best: Trial, repairs: Sequence[Repair], least_text: float, tallest: float
-    ) -> Trial:
-        """Try each repair in turn, and keep it if it helps. Some are tried again at the end."""
-        is_tiny = best.faults.get(fault("small axes"), 0) > _HOPELESS
-        has_cause = best.seen and (best.seen.legends or "long title" in _kinds(best))
-        if is_tiny and (not has_cause or len(self.author.boxes) > _MANY_PANELS):
-            return best
-        # Each trial lays out every panel, so a large grid gets few, with the strongest offers.
+    def repaired(self, best: Trial, stage: Stage, least_text: float, tallest: float) -> Trial:
+        """Try each repair of this stage in turn, and keep it if it helps.
+
+        No repair takes text below `least_text` points, or the page above `tallest` inches.
+        """
         panels = len(self.author.boxes) or 1
-        budget = max(_PANEL_TRIALS // panels, _FEWEST_TRIALS)
+        if _is_hopeless(best, panels):
+            return best
+        budget = max(policy.PANEL_TRIALS // panels, policy.FEWEST_TRIALS)
         offered: set[tuple[Repair, int]] = set()
-        for repair in (*repairs, *(repair for repair in _AGAIN if repair in repairs)):
+        for repair in policy.repairs_at(stage):
             if not best.faults or best.seen is None or budget <= 0:
                 break
-            if (repair, len(best.changes)) in offered:  # nothing has changed since
+            turn = (repair, len(best.changes))
+            if turn in offered:  # nothing has changed since its last turn
                 continue
-            figure, start = self.drawer.figure, best
-            limits = (self.shrink, self.ample_text, least_text, tallest)
-            situation = Situation(figure, best.layout, best.seen, self.author, best.faults, *limits)
-            offers = self._offers(repair, situation, start)
-            offered.add((repair, len(start.changes)))
-            for change in offers[-1:] if panels > _MANY_PANELS else offers:
-                budget -= 1
-                trial = self.tried(change.layout or start.layout, (*start.changes, change))
-                if trial.cost < best.cost - 0.02 and trial.faults.keys().isdisjoint(
-                    change.must_mend
-                ):
-                    best = trial
-                if best is trial and not _kinds(start) & _kinds(trial) - _OTHERS.get(repair, set()):
-                    break
+            offered.add(turn)
+            offers = self._offers(repair, best, least_text, tallest)
+            if panels > policy.MANY_PANELS:
+                offers = offers[-1:]
+            best, count = self._best_offer(best, offers, repair)
+            budget -= count
         return best
 
-    def _offers(self, repair: Repair, situation: Situation, start: Trial) -> list[Change]:
+    def _measured(self, layout: Layout) -> Appearance:
+        with self.drawer.laid_out(layout) as metrics:
+            return faults.appearance(self.drawer.trace(metrics))
+
+    def _offers(self, repair: Repair, now: Trial, least: float, tallest: float) -> list[Change]:
+        assert now.seen is not None
+        situation = Situation(
+            figure=self.drawer.figure,
+            layout=now.layout,
+            now=now.seen,
+            author=self.author,
+            faults=now.faults,
+            shrink=self.shrink,
+            ample_text=self.ample_text,
+            least_text=least,
+            tallest=tallest,
+        )
         try:
-            with applied(self.drawer, start.changes):
-                return list(repair(situation))
+            with self.drawer.changed(each.apply for each in now.changes):
+                return [replace(each, repair=repair) for each in repairs.OFFERS[repair](situation)]
         except Exception as error:
-            self.drawer.failed(f"the repair {repair.__name__}", error)
+            self.drawer.failed(f"the repair {repair.label}", error)
             return []
 
+    def _best_offer(self, start: Trial, offers: list[Change], repair: Repair) -> tuple[Trial, int]:
+        """Try the offers until one is enough. Return the best trial, and how many were made."""
+        best, to_mend = start, start.kinds - repair.leaves
+        for count, change in enumerate(offers, 1):
+            trial = self.tried(change.layout or start.layout, (*start.changes, change))
+            is_better = trial.cost < best.cost - policy.LEAST_GAIN
+            if is_better and trial.faults.keys().isdisjoint(change.must_mend):
+                best = trial
+                if trial.kinds.isdisjoint(to_mend):
+                    return best, count
+        return best, len(offers)
 
-_COVERS = {"legend on data", "legend on ink"}
-_BULK = {"large legend", "legend on a field"}
-# The kinds of fault that a repair's further offers would not mend either.
-_OTHERS: dict[Repair, set[str]] = {
-    ticks.fewer: {"small axes", "long title", "crossing", *_COVERS, *ink_faults.KINDS},
-    ticks.slant: {"small axes", "long title", *_COVERS, *_BULK, *ink_faults.KINDS},
-    proportions.notes: {"long title", *_COVERS, *_BULK, *ink_faults.KINDS},
-    legends.refold: {"small axes", "long title", "crossing", *ink_faults.KINDS},
-}
+
+def _is_hopeless(trial: Trial, panels: int) -> bool:
+    """Tiny axes are only worth repairs if a legend or a title may be taking their room."""
+    is_tiny = trial.faults.get(fault(Kind.SMALL_AXES), 0) > policy.HOPELESS
+    has_cause = trial.seen and (trial.seen.legends or Kind.LONG_TITLE in trial.kinds)
+    return is_tiny and (not has_cause or panels > policy.MANY_PANELS)
 
 
 def _is_well_spaced(trial: Trial) -> bool:
     """Whether the axes have all the room they can get, and each fault lies within one of them."""
-    if trial.layout.spacing != "always" or _kinds(trial) & _OF_SPACING:
+    if trial.layout.spacing != "always" or trial.kinds & policy.kinds(Trait.SPACING):
         return False
     return all(len({s.axes for s in each.subjects} - {None}) == 1 for each in trial.faults)
-
-
-def _kinds(trial: Trial) -> set[str]:
-    return {each.kind for each in trial.faults}
-
-
-def applied(drawer: Drawer, changes: Sequence[Change], *, is_quiet: bool = True) -> ExitStack:
-    """Make the changes. Leaving the result undoes them, and puts the axes back in their places."""
-    with ExitStack() as undo:
-        if is_quiet:
-            undo.enter_context(warnings.catch_warnings(action="ignore"))
-        undo.enter_context(spacing.restored(drawer.figure))
-        for change in changes:
-            change.apply(undo)
-        return undo.pop_all()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import weakref
 from dataclasses import dataclass, replace
@@ -21,6 +22,8 @@ _PER_INCH = {
     "pc": PT_PER_INCH / 12,
 }
 _requests: weakref.WeakKeyDictionary[Figure, SizeRequest] = weakref.WeakKeyDictionary()
+_MOST_ROWS = 4
+_TALLEST = 205 / 25.4  # inches; it leaves a page room for a caption
 
 
 @dataclass(frozen=True)
@@ -82,3 +85,11 @@ def inches_of(length: str | float | None) -> float | None:
         remedy = f'Give inches as a number, or text such as "60mm" ({", ".join(_PER_INCH)}).'
         raise PressError(f"{length!r} is not a length", remedy)
     return float(found[1]) / _PER_INCH[str(unit)]
+
+
+def stacked(rows: int, columns: int, height: float) -> tuple[int, int, float]:
+    """The rows, columns and height in inches of the stack. Each row keeps its height if it can."""
+    count = rows * columns
+    fewer = next(n for n in range(math.ceil(count / _MOST_ROWS), count + 1) if count % n == 0)
+    fewer = min(fewer, columns)
+    return count // fewer, fewer, max(height, min(count // fewer * height / rows, _TALLEST))

@@ -23,6 +23,7 @@ from pgfpress.layout import hits, quads
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.hits import TextLine
 from pgfpress.layout.parts import TextPart
+from pgfpress.layout.policy import Kind
 
 # The room that a label needs at each end, and above and below. Nearer labels read as one.
 _GAPS = {"ticks": (0.15, 0.17), "note": (0.22, 0.1), "title": (0.2, 0.1)}
@@ -36,19 +37,21 @@ _MOST_CROSSINGS = 20_000  # tests of a line against a label
 class Fault(NamedTuple):
     """A kind of fault and the artists in it, which are the same in each layout of a figure."""
 
-    kind: str
+    kind: Kind
     subjects: frozenset[Artist]
 
 
 Measured = Iterator[tuple[Fault, float]]
 
 
-def fault(kind: str, *subjects: Artist) -> Fault:
+def fault(kind: Kind, *subjects: Artist) -> Fault:
     return Fault(kind, frozenset(subjects))
 
 
 def is_crowded_axis(each: Fault) -> bool:
-    return each.kind == "collision" and [isinstance(s, Axis) for s in each.subjects] == [True]
+    """Whether this is a collision among the labels of one axis."""
+    is_alone = each.kind is Kind.COLLISION and len(each.subjects) == 1
+    return is_alone and all(isinstance(subject, Axis) for subject in each.subjects)
 
 
 def collisions(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
@@ -73,7 +76,7 @@ def collisions(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
         ):
             em = min(a.size, b.size)
             depth, area = quads.overlap(a.corners, b.corners), _shared_area(a, b)
-            yield fault("collision", first.subject, second.subject), max(depth, area / em) / em
+            yield fault(Kind.COLLISION, first.subject, second.subject), max(depth, area / em) / em
 
 
 def _needs_gap(a: TextPart, b: TextPart) -> bool:
@@ -112,7 +115,7 @@ def cut_off(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
     for line, part in (*((part.line, part) for part in parts), *framed):
         over = hits.overhang(quads.bounds(line.corners), line.view) / line.size
         worst[part.subject] = max(over, worst.get(part.subject, 0))
-    return ((fault("cut off", subject), over) for subject, over in worst.items() if over > 0)
+    return ((fault(Kind.CUT_OFF, subject), over) for subject, over in worst.items() if over > 0)
 
 
 def intrusions(parts: Sequence[TextPart], panels: Sequence[Axes]) -> Measured:
@@ -127,7 +130,7 @@ def intrusions(parts: Sequence[TextPart], panels: Sequence[Axes]) -> Measured:
         part, axes = others[row], panels[column]
         if axes is not part.axes and (axes.axison or axes.images or axes.name == "3d"):
             depth = shared[row, column].min() / part.line.size
-            yield fault("intrusion", part.subject, axes), depth
+            yield fault(Kind.INTRUSION, part.subject, axes), depth
 
 
 def _shown_box(axes: Any) -> Bbox:
@@ -146,7 +149,7 @@ def full_cells(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
             cell = next(iter(table.get_celld().values()))
             height = cell.get_window_extent(drawn.measuring).height
             worst[table] = max(part.line.size / max(height, 1) - _FULL, worst.get(table, 0))
-    return ((fault("full cell", table), excess) for table, excess in worst.items())
+    return ((fault(Kind.FULL_CELL, table), excess) for table, excess in worst.items())
 
 
 def long_titles(parts: Sequence[TextPart]) -> Measured:
@@ -156,7 +159,7 @@ def long_titles(parts: Sequence[TextPart]) -> Measured:
             start, end = part.line.corners[:2]
             side = part.axes.bbox.height if abs(end[1] - start[1]) > 1 else part.axes.bbox.width
             if part.axes.axison and (share := math.dist(start, end) / max(side, 1) - 1) > 0:
-                yield fault("long title", part.subject), min(share, 2)
+                yield fault(Kind.LONG_TITLE, part.subject), min(share, 2)
 
 
 def among_rows(parts: Sequence[TextPart]) -> Measured:
@@ -178,7 +181,7 @@ def among_rows(parts: Sequence[TextPart]) -> Measured:
             if part.subject is not table and table not in part.placed.owners:
                 left, bottom, right, top = quads.common(block, quads.bounds(part.line.corners))
                 if (depth := min(right - left, top - bottom)) > 0 and part.role != "ticks":
-                    yield fault("collision", part.subject, table), depth / part.line.size
+                    yield fault(Kind.COLLISION, part.subject, table), depth / part.line.size
 
 
 def covered_marks(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
@@ -192,7 +195,7 @@ def covered_marks(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
             outside = np.maximum(np.abs(upright.transform(each.places) - half) - half, 0)
             depths = each.diameter / 2 + _CLEARANCE * line.size - np.hypot(*outside.T)
             if covered := depths[depths > 0].sum():
-                yield fault("covered marks", part.subject), covered / line.size
+                yield fault(Kind.COVERED_MARKS, part.subject), covered / line.size
 
 
 def _with_boxes(parts: Sequence[TextPart], drawn: DrawnFigure) -> list[tuple[TextPart, TextLine]]:
@@ -221,7 +224,7 @@ def crossings(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
         near &= (reach[:, 1] < top) & (reach[:, 3] > bottom)
         struck: dict[Fault, set[tuple[int, int]]] = defaultdict(set)
         for outline in (outlines[index] for index in np.flatnonzero(near)):
-            found = fault("crossing", part.subject, *_enclosure(outline, part))
+            found = fault(Kind.CROSSING, part.subject, *_enclosure(outline, part))
             if len(struck[found]) < len(_CELLS) and _shows_through(outline, part):
                 if (budget := budget - 1) < 0:
                     break

@@ -21,10 +21,10 @@ from matplotlib.text import Annotation
 from matplotlib.ticker import LogFormatter, NullFormatter, ScalarFormatter
 from matplotlib.transforms import Bbox, BboxTransformFrom, TransformedBbox
 
-from pgfpress.layout import anchors, axis_meaning, gaps, hits, meaning, search, spacing
-from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
+from pgfpress.layout import anchors, axis_meaning, gaps, hits, meaning, spacing
+from pgfpress.layout.drawing import Drawer, DrawnFigure
 from pgfpress.layout.meaning import Meaning, Words
-from pgfpress.layout.panel_letters import shown_axes
+from pgfpress.layout.panels import shown_axes
 from pgfpress.layout.resize import has_engine
 from pgfpress.mpl_boundary import mpl_private
 
@@ -36,8 +36,7 @@ _AT_EDGE = 0.5  # bp
 def read_and_tie(drawer: Drawer, undo: ExitStack) -> Meaning | None:
     """Read the author's picture and tie the figure to it. None means that it could not be read."""
     own, is_laid_out = drawer.in_own_fonts(), has_engine(drawer.figure)
-    with search.applied(own, ()), own.laid_out(Layout(own.own_size, spacing="as saved")) as metrics:
-        drawn = own.trace(metrics)
+    with own.as_saved() as drawn:
         try:
             said = meaning.read(drawn)
             ties = tie(

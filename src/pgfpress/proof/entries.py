@@ -13,7 +13,7 @@ from pgfpress.checks.subject import dimensions
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.fingerprints import ABSENT, Fingerprint
 from pgfpress.isolation.pieces import Isolated
-from pgfpress.layout.report import FitReport
+from pgfpress.layout.target import FitReport
 from pgfpress.project import Document
 from pgfpress.proof.review import Review, Reviewed
 from pgfpress.tex.box import MM_PER_BP

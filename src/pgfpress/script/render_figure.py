@@ -16,9 +16,9 @@ from pgfpress.checks.collect import collect_facts
 from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
 from pgfpress.layout import default_text, legend_arrangement, ties
-from pgfpress.layout.drawing import Drawer, DrawnFigure, Layout
+from pgfpress.layout.drawing import Drawer, DrawnFigure
 from pgfpress.layout.fitting import Fitter
-from pgfpress.layout.panel_references import panel_references
+from pgfpress.layout.panels import panel_references
 from pgfpress.layout.resize import SAME_SIZE
 from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
@@ -92,8 +92,8 @@ def render_figure(
         extra = None
         if to.extract and fitted.product.facts:
             # The author's own picture has no label that is wrapped or left out.
-            with drawer.laid_out(Layout(drawer.own_size, spacing="as saved")) as own:
-                extra = to.extract(drawer.trace(own))
+            with drawer.as_saved() as own:
+                extra = to.extract(own)
     for text in overrides(target.fit, options):
         note(text)
     for text in filter(None, (ties.note(said), *fitted.notes, fitted.report.summary)):

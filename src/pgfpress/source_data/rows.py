@@ -11,7 +11,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from pgfpress.layout.panel_letters import panel_letters
+from pgfpress.layout.panels import panel_letters
 from pgfpress.layout.render import DrawnFigure
 from pgfpress.source_data import distributions, legends
 from pgfpress.source_data.artists import Reading

@@ -1,1 +1,30 @@
-"""Changes that may mend a layout's faults. None alters data, and each is undone after savefig."""
+"""Changes that may mend a layout's faults. None alters data, and each is undone after savefig.
+
+A repair is a function that looks at a `Situation` and yields its offers, the gentlest first. It
+changes nothing itself: the search applies an offer, measures the result, and undoes it.
+"""
+
+from collections.abc import Callable, Iterator
+
+from pgfpress.layout.policy import Repair
+from pgfpress.layout.repairs import legends, proportions, ticks, wrapping
+from pgfpress.layout.repairs.change import Change, Situation
+
+OFFERS: dict[Repair, Callable[[Situation], Iterator[Change]]] = {
+    Repair.FEWER_TICKS: ticks.fewer,
+    Repair.NARROW_LETTERS: proportions.narrower,
+    Repair.MORE_TICKS: ticks.more,
+    Repair.OUTER_AXES: proportions.outer_spines,
+    Repair.LEVEL_TICKS: ticks.level,
+    Repair.WRAP_TICKS: ticks.wrap,
+    Repair.SLANT_TICKS: ticks.slant,
+    Repair.WRAP_TITLES: wrapping.titles,
+    Repair.REFOLD_LEGEND: legends.refold,
+    Repair.MOVE_LEGEND: legends.move_inside,
+    Repair.SHRINK_LEGEND: legends.tighten,
+    Repair.SHRINK_MARKS: proportions.marks,
+    Repair.TALLER_ROWS: proportions.table_rows,
+    Repair.SHRINK_NOTES: proportions.notes,
+    Repair.LEGEND_BELOW: legends.move_below,
+    Repair.TALLER: proportions.taller,
+}

@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from pgfpress.layout.drawing import Layout
 from pgfpress.layout.faults import Appearance
 from pgfpress.layout.parts import TextPart
+from pgfpress.layout.policy import Kind, Repair
 from pgfpress.layout.text_faults import Fault
 
 
@@ -28,11 +29,11 @@ class Situation:
     least_text: float  # pt on paper, below which a repair may not take any text
     tallest: float  # inches, to which the page may grow
 
-    def subjects(self, *kinds: str) -> set[Artist]:
+    def subjects(self, *kinds: Kind) -> set[Artist]:
         """The artists in faults of these kinds, or of any."""
         return {s for f in self.faults if not kinds or f.kind in kinds for s in f.subjects}
 
-    def has(self, *kinds: str) -> bool:
+    def has(self, *kinds: Kind) -> bool:
         return any(fault.kind in kinds for fault in self.faults)
 
     def parts_of(self, subject: Artist) -> list[TextPart]:
@@ -51,11 +52,14 @@ class Situation:
 
 @dataclass(frozen=True)
 class Change:
+    """One offer of a repair."""
+
     name: str  # as the build reports it; empty if it is not worth a word
     # It alters the figure's artists, and pushes onto the stack what puts them back.
     apply: Callable[[ExitStack], None] = lambda undo: None
     layout: Layout | None = None
     must_mend: Collection[Fault] = ()  # it is not worth keeping while any of these remains
+    repair: Repair | None = None  # the search fills this in
 
 
 def set_for_now(undo: ExitStack, artist: Any, **properties: Any) -> None:

@@ -17,6 +17,7 @@ from matplotlib.transforms import Affine2D, Bbox, offset_copy
 
 from pgfpress.layout import legend_places, quads
 from pgfpress.layout.drawing import Layout
+from pgfpress.layout.policy import Kind
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.mpl_boundary import mpl_private
 
@@ -47,7 +48,7 @@ def tighten(situation: Situation) -> Iterator[Change]:
     parts = [part for part in situation.now.parts if part.role == "legend"]
     legends = situation.now.legends
     is_beside = any(_is_outside(legend, situation) for legend in legends)
-    takes_room = is_beside and situation.has("small axes")
+    takes_room = is_beside and situation.has(Kind.SMALL_AXES)
     if not parts or not (situation.subjects() & legends.keys() or takes_room):
         return
     least = max(map(situation.room_to_shrink, parts))

@@ -21,8 +21,8 @@ from matplotlib.spines import Spine
 from matplotlib.table import Cell
 from matplotlib.text import Text
 
-from pgfpress.layout import ink_faults
 from pgfpress.layout.meaning import THINNEST
+from pgfpress.layout.policy import INK_KINDS, Kind
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.mpl_boundary import mpl_private
 
@@ -37,7 +37,7 @@ def notes(situation: Situation) -> Iterator[Change]:
     """Text among the data was placed for its size there, by a script or by a library."""
     found = {p.subject: p for p in situation.now.parts if p.role == "note"}
     faulty = situation.subjects()
-    if situation.has("small axes"):  # notes that reach out of the axes cost them room
+    if situation.has(Kind.SMALL_AXES):  # notes that reach out of the axes cost them room
         faulty |= {text for text, part in found.items() if part.axes is not None}
     sizes = {
         part.placed.own_size
@@ -60,8 +60,8 @@ def notes(situation: Situation) -> Iterator[Change]:
 def marks(situation: Situation) -> Iterator[Change]:
     """Part of the way to the author's sizes, the whole way, and on to the author's proportions."""
     now, author = situation.now.boxes, situation.author.boxes
-    faulty = situation.subjects(*ink_faults.KINDS)
-    faulty |= {note.axes for note in situation.subjects("covered marks") if note.axes}
+    faulty = situation.subjects(*INK_KINDS)
+    faulty |= {note.axes for note in situation.subjects(Kind.COVERED_MARKS) if note.axes}
     sides = [
         np.divide(now[x].size, author[x].size).min() for x in now if x in faulty and x in author
     ]
@@ -77,7 +77,7 @@ def marks(situation: Situation) -> Iterator[Change]:
 
 def table_rows(situation: Situation) -> Iterator[Change]:
     """A table's rows are shares of its axes' height, and do not grow with their text."""
-    cells = situation.figure.findobj(Cell) if situation.has("full cell") else []
+    cells = situation.figure.findobj(Cell) if situation.has(Kind.FULL_CELL) else []
 
     def apply(factor: float, undo: ExitStack) -> None:
         for cell in cells:
@@ -110,13 +110,13 @@ def outer_spines(situation: Situation) -> Iterator[Change]:
 def narrower(situation: Situation) -> Iterator[Change]:
     """Some fonts have wider letters for small sizes: Computer Modern's by a fifth at 6 pt."""
     is_wide = any(p.line.size * situation.layout.zoom > _NARROW_BELOW for p in situation.now.parts)
-    if is_wide and not all(fault.kind in ink_faults.KINDS for fault in situation.faults):
+    if is_wide and not all(fault.kind in INK_KINDS for fault in situation.faults):
         yield Change("", layout=replace(situation.layout, narrow=True))
 
 
 def taller(situation: Situation) -> Iterator[Change]:
     width, height = situation.layout.size
-    if all(fault.kind in (*ink_faults.KINDS, "parted axes") for fault in situation.faults):
+    if all(fault.kind in (*INK_KINDS, Kind.PARTED_AXES) for fault in situation.faults):
         return
     if (most := situation.tallest / height) > 1.03:
         for factor in (most**0.5, most) if most > 1.2 else (most,):

@@ -18,12 +18,12 @@ from matplotlib.ticker import FixedFormatter, Formatter, MaxNLocator
 from pgfpress.layout import quads
 from pgfpress.layout.axis_meaning import AxisMeaning, asked_for_room, date_rank
 from pgfpress.layout.parts import TextPart
+from pgfpress.layout.policy import Kind
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.layout.repairs.wrapping import wrapped
 from pgfpress.layout.text_faults import fault
 from pgfpress.mpl_boundary import mpl_private
 
-SLANTED = "tick labels are slanted"
 _GAP = 0.3  # ems between labels that are kept
 
 
@@ -57,7 +57,7 @@ def _can_relocate(axis: Axis, situation: Situation) -> bool:
 
 def more(situation: Situation) -> Iterator[Change]:
     """On a short axis matplotlib may leave one label, which gives no scale."""
-    sparse = [axis for axis in situation.subjects("few ticks") if isinstance(axis, Axis)]
+    sparse = [axis for axis in situation.subjects(Kind.FEW_TICKS) if isinstance(axis, Axis)]
 
     def apply(undo: ExitStack) -> None:
         for axis in sparse:
@@ -77,7 +77,7 @@ def wrap(situation: Situation) -> Iterator[Change]:
             step = axis.axes.bbox.width / len({part.placed.serial for part in parts})
             widths[axis] = (min(step, _step(parts)) - _GAP * parts[0].line.size) / _letter(parts)
     yield from _wrapping(widths, situation)
-    if situation.has("small axes"):  # long categories down the side take the axes' width
+    if situation.has(Kind.SMALL_AXES):  # long categories down the side take the axes' width
         axes = [a for a in _axes(situation) if a.axis_name == "y"]  # type: ignore[attr-defined]
         longest = {axis: max(len(p.line.text) for p in situation.parts_of(axis)) for axis in axes}
         yield from _wrapping({a: max(12, 0.6 * n) for a, n in longest.items() if n > 14}, situation)
@@ -96,7 +96,7 @@ def slant(situation: Situation) -> Iterator[Change]:
 
     for angle in (30, 45, 90):
         if any(own < angle for own in crowded.values()):
-            yield Change(SLANTED, partial(apply, angle))
+            yield Change("tick labels are slanted", partial(apply, angle))
 
 
 def level(situation: Situation) -> Iterator[Change]:
@@ -132,7 +132,7 @@ def _has_twin_ticks(axis: Axis) -> bool:
 
 def _crowded(situation: Situation) -> dict[Axis, list[TextPart]]:
     """Each axis whose labels collide with each other, and those labels."""
-    alone = {f.subjects for f in situation.faults if f.kind == "collision"}
+    alone = {f.subjects for f in situation.faults if f.kind is Kind.COLLISION}
     return {a: situation.parts_of(a) for a in _axes(situation) if frozenset([a]) in alone}
 
 
@@ -207,7 +207,7 @@ def _wrapping(widths: dict[Axis, float], situation: Situation) -> Iterator[Chang
     texts = ((w, part.line.text) for a, w in widths.items() for part in situation.parts_of(a))
     if any(broken(width, 0, text) != text for width, text in texts):
         # Labels that still collide will be slanted, and look better then on one line.
-        crowding = [fault("collision", axis) for axis in widths]
+        crowding = [fault(Kind.COLLISION, axis) for axis in widths]
         yield Change("tick labels are wrapped", apply, must_mend=crowding)
 
 

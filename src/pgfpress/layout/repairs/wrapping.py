@@ -10,6 +10,7 @@ from contextlib import ExitStack
 from matplotlib.axes import Axes
 from matplotlib.text import Text
 
+from pgfpress.layout.policy import Kind
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 
 _FILL = 0.95  # of the axes' side, which a line may take
@@ -17,13 +18,13 @@ _REGAINED = 0.8  # of the side in the author's picture
 
 
 def titles(situation: Situation) -> Iterator[Change]:
-    faulty = situation.subjects("collision", "cut off", "intrusion", "long title")
+    faulty = situation.subjects(Kind.COLLISION, Kind.CUT_OFF, Kind.INTRUSION, Kind.LONG_TITLE)
     texts: dict[Text, str] = {}
     for part in situation.now.parts:
         text = part.subject
         if part.role != "title" or not isinstance(text, Text) or text.get_usetex():
             continue
-        if text not in faulty and not situation.has("small axes"):
+        if text not in faulty and not situation.has(Kind.SMALL_AXES):
             continue
         start, end = part.line.corners[:2]
         room = _room(part.axes, int(abs(end[1] - start[1]) > 1), situation)

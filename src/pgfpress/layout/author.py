@@ -1,0 +1,96 @@
+"""Measure the author's own picture. Its faults are those that a fitted figure may have too.
+
+Two kinds of fault are taken off that list. A label that only the paper's wider font pushes over a
+line is one that the author never saw, so the picture is also measured in matplotlib's fonts. And
+nobody means tick labels to overprint, or the page's edge to cut a title.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from matplotlib.artist import Artist
+
+from pgfpress.layout import faults, hits, policy, quads
+from pgfpress.layout.drawing import Drawer
+from pgfpress.layout.faults import Appearance
+from pgfpress.layout.meaning import Meaning
+from pgfpress.layout.policy import Kind
+from pgfpress.layout.text_faults import Fault, fault, is_crowded_axis
+
+_NARROWEST = 0.8  # text may shrink to this share of its size, to be as wide as the author saw it
+_GRAZE = 0.04  # ems of a label's box that may be cut with no harm to its letters
+
+
+@dataclass(frozen=True)
+class AuthorsPicture:
+    accepted: Appearance  # with only the faults that the author saw and can have meant
+    unmeant: dict[Fault, float] = field(default_factory=dict)  # the others, with their amounts
+
+    def accepting(self, lasting: set[Fault]) -> Appearance:
+        """The picture with these of its unmeant faults accepted after all."""
+        amounts = {each: self.unmeant[each] for each in lasting}
+        return replace(self.accepted, amounts={**self.accepted.amounts, **amounts})
+
+
+def measure(drawer: Drawer, said: Meaning | None) -> AuthorsPicture:
+    """If measuring fails, the result has only the size of the page, and no meaning."""
+    with drawer.as_saved() as drawn:
+        page = (drawn.picture.width, drawn.picture.height)
+        try:
+            seen = faults.appearance(drawn)
+        except Exception as error:
+            drawer.failed("measuring the script's own picture", error)
+            return AuthorsPicture(Appearance(page, {}))
+    own = _in_own_fonts(drawer, seen)
+    meant = {**own.amounts, **dict.fromkeys(_overprints(seen) | _cuts(seen), 0.0)}
+    unmeant = {each: n for each, n in seen.amounts.items() if n > meant.get(each, 0)}
+    return AuthorsPicture(replace(own, amounts=meant, meaning=said), unmeant)
+
+
+def _in_own_fonts(drawer: Drawer, seen: Appearance) -> Appearance:
+    """`seen`, with no more of any fault than the same layout has in matplotlib's fonts."""
+    of_fonts = [each for each, n in seen.amounts.items() if n and each.kind in policy.FONT_KINDS]
+    if not of_fonts:
+        return seen
+    with drawer.in_own_fonts().as_saved() as drawn:
+        own = faults.appearance(drawn)
+    amounts = dict(seen.amounts)
+    for each in of_fonts:
+        amounts[each] = min(amounts[each], own.amounts.get(each, 0))
+    before, after = _lengths(own), _lengths(seen)
+    shares = {s: max(before[s] / after[s], _NARROWEST) for s in before if before[s] < after[s]}
+    return replace(seen, amounts=amounts, own_widths=shares)
+
+
+def _lengths(seen: Appearance) -> dict[Artist, float]:
+    """The total length of the lines of each note and legend."""
+    lengths: dict[Artist, float] = defaultdict(float)
+    for part in seen.parts:
+        if part.role in ("note", "legend"):
+            lengths[part.subject] += math.dist(*part.line.corners[:2])
+    return lengths
+
+
+def _overprints(seen: Appearance) -> set[Fault]:
+    """Each axis whose labels lie on each other, and are not merely close."""
+    found = set()
+    for each in filter(is_crowded_axis, seen.amounts):
+        (axis,) = each.subjects
+        if hits.colliding([part.line for part in seen.parts if part.subject is axis]):
+            found.add(each)
+    return found
+
+
+def _cuts(seen: Appearance) -> set[Fault]:
+    """The cuts by the page's edge through a title, an axis' labels or a legend."""
+    page = (0, 0, *seen.page)
+    severed, maybe_meant = set(), set()
+    for part in seen.parts:
+        if part.role == "note" or tuple(part.line.view) != page:  # the script has clipped it
+            maybe_meant.add(part.subject)
+        if hits.overhang(quads.bounds(part.line.corners), page) > _GRAZE * part.line.size:
+            severed.add(part.subject)
+    return {fault(Kind.CUT_OFF, subject) for subject in severed - maybe_meant}
