@@ -96,6 +96,10 @@ def note_off_the_page(figure, axes):
     axes.text(0.5, 1.19, "draft", transform=axes.transAxes)
 
 
+def table_off_the_page(figure, axes):
+    axes.table([["", ""]], bbox=(0, -0.3, 1, 0.1))
+
+
 def inset_under_an_engine(figure, axes):
     figure.set_layout_engine("constrained")
     axes.plot([0, 1])
@@ -105,7 +109,7 @@ def inset_under_an_engine(figure, axes):
 SIZE_DEPENDENT = [
     *(relabelled, by_position, rounded, one_bold_tick, one_red_grid_line, every_other_label),
     *(relabelled_colour_bar, shared_and_relabelled, line_on_the_page, arrow_on_the_page),
-    *(ticks_off_the_page, note_off_the_page, inset_under_an_engine),
+    *(ticks_off_the_page, note_off_the_page, table_off_the_page, inset_under_an_engine),
 ]
 
 

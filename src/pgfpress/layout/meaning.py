@@ -35,6 +35,7 @@ from pgfpress.mpl_boundary import mpl_private
 Sight = Literal["shown", "cut", "hidden"]
 THINNEST = 0.3  # pt on paper; journals ask for a quarter of a point, so no line is made thinner
 _SAME_RATIO = 0.03
+AT_EDGE = 0.5  # bp; a line this near to the page is on it
 # How far a thing may move, as a share of the side of the axes that it lies on.
 _ANCHOR_SLACK, _INSET_SLACK, _LIMIT_SLACK = 0.01, 0.05, 0.01
 
@@ -66,6 +67,8 @@ class Meaning:
     """What a figure says. Lengths are bp on its canvas."""
 
     texts: Sequence[Words]
+    shapes_on_page: set[Artist]  # of the lines and shapes that no axes clips
+    shapes_off_page: set[Artist]
     axes: Mapping[Axis, AxisMeaning]
     headings: Mapping[Text, object]  # what each entry of a legend stands under
     mark_sizes: Mapping[Artist, float]
@@ -94,8 +97,11 @@ def read(drawn: DrawnFigure) -> Meaning:
     inked = {each.owners[-1] for each in drawn.trace.outlines if each.owners}
     inked |= {each.owners[-1] for each in drawn.trace.markers if each.owners}
     widths = {artist: _line_width(artist) for artist in inked}
+    on_page, off_page = _unclipped_shapes(drawn)
     return Meaning(
         texts=texts,
+        shapes_on_page=on_page,
+        shapes_off_page=off_page,
         axes={axis: axis_meaning.read(axis, shown, hidden) for axis in dict.fromkeys(every_axis)},
         headings={k: v for each in shown_legends(figure) for k, v in _headings(each, inked)},
         mark_sizes={artist: _mark_size(artist) for artist in inked},
@@ -112,6 +118,8 @@ def read(drawn: DrawnFigure) -> Meaning:
 def differences(author: Meaning, now: Meaning) -> list[str]:
     """Describe each way in which `now` says something else than `author`."""
     found = [*_other_texts(author, now), *_moved_anchors(author, now), *_moved_insets(author, now)]
+    if author.shapes_off_page & now.shapes_on_page:
+        found.append("a line or shape outside the page would come into view")
     for axis, own in author.axes.items():
         if axis in now.axes:
             found += axis_meaning.differences(own, now.axes[axis])
@@ -160,6 +168,22 @@ def _texts(drawn: DrawnFigure) -> Iterator[Words]:
         words = "".join("".join(line.text.split()) for _, line in group)
         artist: Any = placed.owners[-1]
         yield Words(artist, words, sight, not _share_within(box, page), placed.owners)
+
+
+def _unclipped_shapes(drawn: DrawnFigure) -> tuple[set[Artist], set[Artist]]:
+    """The artists that are drawn on the page, and those that lie wholly outside it."""
+    page = Bbox.from_bounds(0, 0, drawn.picture.width, drawn.picture.height).padded(AT_EDGE)
+    on_page, every = set(), set()
+    for outline in drawn.trace.outlines:
+        if outline.owners and len(outline.path) and not _is_clipped(outline.owners[-1]):
+            every.add(outline.owners[-1])
+            if outline.path.intersects_bbox(page):
+                on_page.add(outline.owners[-1])
+    return on_page, every - on_page
+
+
+def _is_clipped(artist: Artist) -> bool:
+    return artist.get_clip_on() and bool(artist.get_clip_box() or artist.get_clip_path())
 
 
 def _share_within(box: quads.Rect, view: Sequence[float]) -> float:

@@ -15,7 +15,6 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis, Tick
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Annotation
 from matplotlib.ticker import LogFormatter, NullFormatter, ScalarFormatter
@@ -24,13 +23,11 @@ from matplotlib.transforms import Bbox, BboxTransformFrom, TransformedBbox
 from pgfpress.layout import anchors, axis_meaning, gaps, hits, meaning, spacing
 from pgfpress.layout.drawing import Drawer, DrawnFigure
 from pgfpress.layout.meaning import Meaning, Words
-from pgfpress.layout.panels import shown_axes
 from pgfpress.layout.resize import has_engine
 from pgfpress.mpl_boundary import mpl_private
 
 # A tie alters the figure's artists, and pushes onto the stack what puts them back.
 Tie = Callable[[ExitStack], None]
-_AT_EDGE = 0.5  # bp
 
 
 def read_and_tie(drawer: Drawer, undo: ExitStack) -> Meaning | None:
@@ -65,8 +62,7 @@ def tie(drawn: DrawnFigure, said: Meaning, *, is_cropped: bool, is_laid_out: boo
     `is_cropped` is for an explicit box, and `is_laid_out` for a figure with a layout engine.
     """
     figure = drawn.figure
-    page = (0, 0, drawn.picture.width, drawn.picture.height)
-    ties = [*_fixed_ticks(said), *_carried(figure), *_left_off(figure, said, page)]
+    ties = [*_fixed_ticks(said), *_carried(figure), *_left_off(drawn, said)]
     if is_cropped and is_laid_out:
         places = {axes: axes.get_position(original=True) for axes in figure.axes}
         ties.insert(0, partial(_freeze, figure, places))
@@ -112,36 +108,35 @@ def _carried(figure: Figure) -> Iterator[Tie]:
             yield partial(_carry, anchor, carried)
 
 
-def _left_off(figure: Figure, said: Meaning, page: tuple[float, ...]) -> Iterator[Tie]:
+def _left_off(drawn: DrawnFigure, said: Meaning) -> Iterator[Tie]:
     """Hide what lies outside the page, or a layout that makes room for labels would show it."""
-    in_sight = {owner for text in said.texts if not text.is_off_page for owner in text.owners}
-    for axes in shown_axes(figure):
-        if axes not in in_sight and not hits.meet(axes.bbox.padded(_AT_EDGE).extents, page):
-            yield partial(_hide, axes)
-    for text in left_off(said):
-        legend = next((owner for owner in text.owners if isinstance(owner, Legend)), None)
-        tick = next((owner for owner in text.owners if isinstance(owner, Tick)), None)
-        if legend is not None:
-            if legend not in in_sight:
-                yield partial(_hide, legend)
-        elif isinstance(text.artist, Annotation) and text.artist.arrow_patch:
+    texts = left_off(said)
+    if not texts and not said.shapes_off_page:
+        return
+    page = (0, 0, drawn.picture.width, drawn.picture.height)
+    for artist in dict.fromkeys(drawn.figure.get_default_bbox_extra_artists()):
+        # An axis' box holds only its labels, and its grid lines may be on the page.
+        box = None if isinstance(artist, Axis) else artist.get_tightbbox(drawn.measuring)
+        if (
+            box is not None
+            and any(box.size)
+            and not hits.meet(box.padded(meaning.AT_EDGE).extents, page)
+        ):
+            yield partial(_hide, artist)
+    for text in texts:
+        if isinstance(text.artist, Annotation):
             yield partial(_leave_out_of_layout, text.artist)  # its arrow may be on the page
-        elif text.is_reading or text.axis is not None or _has_own_artist(text):
+        elif text.axis is not None:
             yield partial(_hide, text.artist)
-        if tick is not None and text.axis is not None:
-            yield from _outer_mark(tick, text, page)
-
-
-def _has_own_artist(text: Words) -> bool:
-    """Not so for a line of a table or of a box, or a label that a library draws again and again."""
-    return len(text.owners) > 1 and text.artist in text.owners[-2].get_children()
+            for tick in (owner for owner in text.owners if isinstance(owner, Tick)):
+                yield from _outer_mark(tick, text, page)
 
 
 def _outer_mark(tick: Any, text: Words, page: tuple[float, ...]) -> Iterator[Tie]:
     """The mark of a tick that points outwards from the page's edge is not seen either."""
     mark = tick.tick1line if text.artist is tick.label1 else tick.tick2line
     place = mark.get_transform().transform(mark.get_xydata()[0])
-    if hits.overhang((*place, *place), page) > -_AT_EDGE:
+    if hits.overhang((*place, *place), page) > -meaning.AT_EDGE:
         if tick.get_tickdir() == "out":
             yield partial(_hide, mark)
         for spine in tick.axes.spines.values():
