@@ -11,7 +11,7 @@ SAMPLE = {
     "usual": 8.0,
     "smallest": 7.0,
     "height": 200,
-    "repairs": ["ticks.slant"],
+    "repairs": ["slant-ticks"],
     "faults": ["long title"],
     "met": ["collision", "long title"],
 }

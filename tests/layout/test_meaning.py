@@ -16,6 +16,7 @@ from pgfpress.backend.text_metrics import OwnMetrics
 from pgfpress.layout import axis_meaning, meaning, ties
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.mpl_boundary import mpl_private
+from pgfpress.text.typesetter import Typesetter
 from support import Paper
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*(set_ticklabels|FixedFormatter)")
@@ -24,7 +25,7 @@ SMALL = Layout((2.2, 1.5), spacing="always")
 
 def new(**options):
     figure = Figure(figsize=(8, 6), **options)
-    FigureCanvas(figure).metrics = OwnMetrics(None)
+    FigureCanvas(figure).metrics = OwnMetrics(Typesetter(None, "", {}, "T1", True, (), ()))
     return figure, figure.subplots()
 
 

@@ -174,7 +174,8 @@ def _continues(line: Line, glyph: Glyph, by_word: bool) -> bool:
         return -0.3 < gap < 0.4
     if last.text.isdigit() and glyph.text.isdigit():  # digits are never kerned
         return abs(gap) < 0.04
-    return abs(gap) < 0.2 and not (last.text.islower() and glyph.text.isupper())
+    starts_word = glyph.text.isupper() or glyph.text.isdigit()  # as in "Dec 2019", set close
+    return abs(gap) < 0.2 and not (last.text.islower() and starts_word)
 
 
 def _shapes(page: pypdfium2.PdfPage, form: Any, outer: pypdfium2.PdfMatrix) -> Iterator[Shape]:

@@ -17,7 +17,7 @@ _READING_ERROR = 0.01  # of the axis's length
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _POWER = re.compile(r"(-?)(?:([\d.]+)×)?10\^(-?\d+)")
 _NUMBER = re.compile(r"([^\d.-]*)(-?[\d,]*\.?\d+)(\D*)")
-_OFFSET = re.compile(r"(?:1e(-?\d+)|×10\^(-?\d+))?([+-][\d.]+(?:e-?\d+)?)?")
+_OFFSET = re.compile(r"(?:1e(-?\d+)|×10\^(-?\d+))?(?:\+|(?=-)|$)([-\d.e×^]*)")
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,8 @@ class Reading:
             number = float(plain[2].replace(",", ""))
         else:
             return None
-        return number * 10.0 ** int(offset[1] or offset[2] or 0) + float(offset[3] or 0)
+        addend = offset[3].replace("×10^", "e").replace("10^", "1e")
+        return number * 10.0 ** int(offset[1] or offset[2] or 0) + float(addend or 0)
 
     def years(self) -> set[str]:
         return set(_YEAR.findall(" ".join([self.offset, *(label.text for label in self.labels)])))
