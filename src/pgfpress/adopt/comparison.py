@@ -23,12 +23,13 @@ from PIL import Image
 
 from pgfpress.adopt.alignment import Rect, around, cut, grown, ink_box, mapped, shifted
 from pgfpress.adopt.drawing import WHOLE, Box, Drawing, Frame, Label
+from pgfpress.adopt.guarded_runs import listed
 from pgfpress.adopt.images import read_image
 from pgfpress.adopt.labels import Looks, compare_looks, found_box
 from pgfpress.adopt.legends import Lifted, lift, same_key
 from pgfpress.adopt.marks import STRAY_PIXELS, Marks, Mask, box_mask, stray_marks
 from pgfpress.adopt.page_content import read_content
-from pgfpress.adopt.strings import Reader, Reading, by_axes
+from pgfpress.adopt.strings import Reader, Reading, by_axes, symbols
 
 _SIDE = 800  # pictures are compared at this many pixels squared, or fewer if one has fewer
 _SAME_MARGIN = 0.025  # margins that differ by less, as a share of the picture, count as equal
@@ -147,13 +148,15 @@ class _Overlay:
 
     def doubt(self) -> str:
         """What could not be compared, as a clause."""
-        doubtful = list(dict.fromkeys(label.text for label in self._looks.doubtful))
-        if not doubtful:
+        if not self._looks.doubtful:
             return ""
         if self._old.content.characters:
-            examples = ", ".join(f"“{text}”" for text in doubtful[:3])
-            more = f" and {len(doubtful) - 3} more" if doubtful[3:] else ""
-            return f"{examples}{more} could not be compared in full, being drawn partly as shapes"
+            shapes = []
+            for label in self._looks.doubtful:
+                only_symbols = symbols(label) if label in self._reading.found else []
+                shapes += only_symbols or [label.text]
+            names = listed([f"“{text}”" for text in dict.fromkeys(shapes)])
+            return f"the picture has no readable characters for {names}"
         kind = "outlines" if self._old.content.items else "pixels"
         if self._looks.is_same_font:
             return f"its text is {kind}, and was compared only roughly: a digit may differ"

@@ -254,6 +254,12 @@ def unprinted(drawing: Drawing, content: PageContent) -> Label | None:
     return None
 
 
+def symbols(label: Label) -> list[str]:
+    """The characters of a label that a PDF may hold as shapes."""
+    printed = _printed(label.text, label.is_tex)
+    return [each for each in printed if not each.isascii() and spelled(each) not in ("", "-")]
+
+
 def _faults(reading: Reading) -> int:
     return len(reading.missing) + len(reading.left_over)
 
