@@ -161,6 +161,21 @@ def test_pixels_are_refused_where_they_can_be_compared(tmp_path, harmless, chang
     assert compared(tmp_path, "png", 0, [HARMLESS[harmless]], [MEANINGFUL[change]]).difference
 
 
+def test_other_ticks_move_the_grid_of_every_axes_that_shares_them(tmp_path):
+    for bins in (2, "auto"):
+        figure = Figure(figsize=(4, 2))
+        FigureCanvasAgg(figure)
+        for axes in figure.subplots(1, 2, sharey=True):
+            axes.plot([0, 9, 4])
+            axes.grid()
+            axes.locator_params(axis="y", nbins=bins)
+        file = tmp_path / f"{bins}.pdf"
+        with noting_parts(figure) as parts:
+            figure.savefig(file)
+    drawing = Drawing.from_json(Run(Path()), file, {**parts, "file": str(file), "page": 1})
+    assert compare(tmp_path / "2.pdf", 1, drawing).difference == ""
+
+
 def test_a_label_that_a_typeset_figure_lacks_is_named(tmp_path):
     drawing = drawn(tmp_path / "script.pdf", 0)
     other = drawn(tmp_path / "other.pdf", 0, MEANINGFUL["the same digits"])

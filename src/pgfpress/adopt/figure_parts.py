@@ -171,16 +171,20 @@ def _has_automatic_ticks(axis: Axis) -> bool:
 def _tick_choices(axis: Axis, box: Box, lines: Lines) -> Iterator[TickChoice]:
     """The other ticks that the axis would have at other lengths. `box` is its axes'."""
     first, last = map(float, axis.get_view_interval())
-    left, top, right, bottom = box
+    is_vertical = axis is axis.axes.yaxis
+    # Axes that share this axis get its ticks, and may have no labels to show that.
+    shared = axis.axes.get_shared_y_axes() if is_vertical else axis.axes.get_shared_x_axes()
+    boxes = [_share(axes.bbox, axes.figure.figure) for axes in shared.get_siblings(axis.axes)]
 
     def shown(values: Any) -> set[float]:
         """The ticks inside the limits, as shares of the axis."""
         shares = {round(float((value - first) / (last - first)), 8) for value in values}
         return {share for share in shares if 0 <= share <= 1}
 
-    def grid_line(share: float) -> Box:
+    def grid_line(share: float, axes: Box = box) -> Box:
+        left, top, right, bottom = axes
         x, y = left + share * (right - left), bottom + share * (top - bottom)
-        return (left, y, right, y) if axis is axis.axes.yaxis else (x, top, x, bottom)
+        return (left, y, right, y) if is_vertical else (x, top, x, bottom)
 
     # Any tick that was drawn shows where labels stand beside their grid line.
     models: list[Label] = []
@@ -206,7 +210,8 @@ def _tick_choices(axis: Axis, box: Box, lines: Lines) -> Iterator[TickChoice]:
                 for model in models:
                     moved = tuple((model.box + shift).tolist())
                     labels.append(replace(model, text=str(text), box=moved))
-        yield TickChoice(labels, [grid_line(share) for share in sorted(seen[-1] ^ own)])
+        changed = sorted(seen[-1] ^ own)
+        yield TickChoice(labels, [grid_line(share, axes) for share in changed for axes in boxes])
 
 
 def _tick_places(axes: Axes, box: Box) -> Iterator[tuple[float, float, bool]]:
