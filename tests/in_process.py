@@ -14,6 +14,7 @@ from types import ModuleType
 from unittest import mock
 
 from pgfpress import cli
+from pgfpress.script import fork_server
 
 # These run the author's code in their own process, wait for signals, or report on the process.
 NEED_OWN_PROCESS = {"run", "watch", "doctor"}
@@ -77,8 +78,9 @@ def as_the_command():
 
 def _preload(modules):
     """Replace the server if it lacks a library, which each script would otherwise import."""
-    if not _preloaded.issuperset(modules):
+    wanted = {*modules, *os.environ[fork_server.LIBRARIES_VARIABLE].split()}
+    if not _preloaded.issuperset(wanted):
         forkserver._forkserver._stop()
         _preloaded.clear()
-        _preloaded.update(modules)
+        _preloaded.update(wanted)
         _set_preload(modules)

@@ -1,4 +1,4 @@
-"""A helper that the build compiles for its scripts behaves as if each had compiled it."""
+"""A script always runs its helpers as they are on disk now."""
 
 import contextlib
 

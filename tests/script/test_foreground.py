@@ -106,3 +106,12 @@ def test_run_shows_the_whole_traceback_and_can_stop_there(paper):
 def test_run_suggests_the_nearest_script(paper):
     paper.write("figsrc/growth.py", "")
     assert "Did you mean 'growth'?" in paper.run("run", "grwoth", code=1)
+
+
+def test_plain_python_reads_the_runs_of_the_scripts_own_project(paper):
+    paper.write("results/seed1/results.csv", "score\n11\n")
+    paper.write("elsewhere/pgfpress.toml", "")
+    paper.write("elsewhere/tex/main.tex", (paper.root / "tex/main.tex").read_text())
+    paper.write("elsewhere/results/seed1/results.csv", "score\n99\n")
+    paper.write("figsrc/e.py", "import pgfpress\nprint(pgfpress.runs('seed*')['score'].sum())")
+    assert python(paper, "../figsrc/e.py", cwd="elsewhere").strip() == "11"

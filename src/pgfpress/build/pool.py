@@ -40,7 +40,8 @@ class Pool:
     def keep_spare(self) -> None:
         """Have the next script's process start now, and rehearse while it waits."""
         if not self._spares:
-            self._spares.append(self._start(rehearse=True))
+            with contextlib.suppress(EOFError, OSError):  # the next script meets it, and reports it
+                self._spares.append(self._start(rehearse=True))
 
     def run(self, job: Job, measure: Callable[[str, str], Box]) -> Result:
         """Run a script, and run it again if it turns out that the job had guessed wrongly."""
@@ -58,7 +59,10 @@ class Pool:
         with files.scratch() as folder, contextlib.ExitStack() as stack:
             log = folder / "printed.txt"
             files.write(log, "")
-            worker, ours = self._take_spare() or self._start(rehearse=False)
+            try:
+                worker, ours = self._take_spare() or self._start(rehearse=False)
+            except (EOFError, OSError) as error:
+                return _failed(job, *_why_not_started(error))
             stack.callback(ours.close)
             try:
                 with contextlib.suppress(OSError):  # the first read reports a dead process
@@ -106,6 +110,8 @@ class Pool:
                 message = pipe.recv()
                 if isinstance(message, Result):
                     return message
+                if isinstance(message, PressError):
+                    return _failed(job, message.cause, message.remedy)
                 if message is None:  # the libraries are loaded: the script's time starts now
                     deadline = time.monotonic() + job.project.timeout
                     continue
@@ -133,10 +139,18 @@ def _end(worker: Any) -> None:
         worker.join()
 
 
+def _why_not_started(error: Exception) -> tuple[str, str]:
+    if isinstance(error, EOFError | ConnectionError):
+        cause = "the process that imports the libraries for all scripts has died"
+        return cause, "Set PGFPRESS_START=spawn, so that each script imports only its own."
+    return f"no process could be started for it: {error}", "Free some memory, or pass `-j 1`."
+
+
 def _death(code: int | None) -> str:
     if code is not None and code < 0:
+        name = next((each.name for each in signal.Signals if each == -code), f"signal {-code}")
         hint = " (perhaps it ran out of memory)" if -code == signal.SIGKILL else ""
-        return f"the script was killed by {signal.Signals(-code).name}{hint}"
+        return f"the script was killed by {name}{hint}"
     return f"the script's process ended with code {code}"
 
 

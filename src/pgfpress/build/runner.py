@@ -16,7 +16,6 @@ from typing import Any
 
 from pgfpress.build import labels, widths
 from pgfpress.build.further_runs import JoinedResult
-from pgfpress.build.helpers import compiled_helpers
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.pool import Pool
 from pgfpress.errors import PressError
@@ -110,8 +109,7 @@ class Runner:
 
     def _job(self, plan: Plan, task: Task) -> Job:
         entropy = self._entropy + zlib.crc32(os.fsencode(task.script))
-        job = job_for(plan, task)
-        return replace(job, entropy=entropy, compiled=compiled_helpers(job.script))
+        return replace(job_for(plan, task), entropy=entropy)
 
     def _ordered(self, plan: Plan, tasks: Sequence[Task], jobs: Mapping[int, Job]) -> list[Task]:
         """Order the tasks by how long they took last time, the longest first.

@@ -23,12 +23,12 @@ def close_files(root: Path) -> None:
     """Flush open files, and drop the project's variables so that their finalisers run."""
     _flush()
     for module in places.own_modules():
-        variables = vars(module)
-        if module.__name__ != "__main__" and not Path(variables["__file__"]).is_relative_to(root):
+        variables, file = places.variables_of(module), places.file_of(module)
+        if variables.get("__name__") != "__main__" and not Path(file).is_relative_to(root):
             continue  # pgfpress may still need a library that is installed in an unusual place
         for name in reversed(list(variables)):
             is_code = issubclass(type(variables[name]), FunctionType | ModuleType | type)
-            if not is_code and not name.startswith("__"):
+            if not is_code and not str(name).startswith("__"):
                 del variables[name]
     gc.collect()
     _flush()

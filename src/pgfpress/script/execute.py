@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import numpy as np
+import numpy.random
 
 from pgfpress import files
 from pgfpress.layout import render
@@ -37,9 +37,8 @@ def execute(
     job, result = session.job, session.result
     _prepare_python(job)
     Session.active = session
-    imports.compiled.update(job.compiled)
     # A matplotlibrc in the home folder would make the figures differ between machines.
-    mpl_private.set_defaults(overridden_defaults())
+    mpl_private.set_defaults(_overridden_defaults())
     render.install(session)
     showing.install(session.was_saved)
     tracker = start_tracking(job.project, scratch)
@@ -86,8 +85,7 @@ def collect_warnings(session: Session) -> None:
     warnings.showwarning = show  # type: ignore[assignment]
 
 
-@functools.cache  # the fork server asks once, for all its processes
-def overridden_defaults() -> dict[str, Any]:
+def _overridden_defaults() -> dict[str, Any]:
     """matplotlib's defaults for the settings that have other values in this process."""
     return {
         key: value
@@ -110,8 +108,8 @@ def _seed(entropy: int) -> None:
     """Give a script that sets no seed the same random numbers in all its runs of one build."""
     source = random.Random(entropy)
     random.seed(source.getrandbits(128))
-    np.random.seed(source.getrandbits(32))
-    generators: Any = np.random.bit_generator
+    numpy.random.seed(source.getrandbits(32))
+    generators: Any = numpy.random.bit_generator
     if hasattr(os, "register_at_fork"):  # or all the processes of a pool would draw alike
         restore = functools.partial(setattr, generators, "randbits", generators.randbits)
         os.register_at_fork(after_in_child=restore)

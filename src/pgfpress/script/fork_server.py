@@ -6,41 +6,49 @@ A first build waits for those imports, so this module itself imports as little a
 from __future__ import annotations
 
 import contextlib
-import multiprocessing
 import os
+import re
+import sys
+import tempfile
 import threading
-from collections.abc import Iterator
+import traceback
+from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
+
+from pgfpress.errors import PressError
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
 
     from pgfpress.project import Project
 
+LIBRARIES_VARIABLE = "PGFPRESS_PRELOAD"  # tells `preload` what to import
 # A fixed order in sets and a fixed locale give the same bytes from any shell.
 _ENVIRONMENT = {"PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "LC_ALL": "C.UTF-8", "MPLBACKEND": "agg"}
 # Each script gets one thread for its arithmetic, since the scripts already run side by side.
 _THREADS = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
-# What to import ahead, if any of the project's Python files has the word.
-_PRELOADS = {
-    "pandas": ("pgfpress.script.preload_pandas",),
-    "bundle": (
-        *("pgfpress.data.bundle", "pgfpress.data.table", "pgfpress.data.yaml_file"),
-        *("pyarrow.parquet", "pyarrow.pandas_compat"),
-    ),
-    "scipy.stats": ("scipy.stats",),
-    "import stats": ("scipy.stats",),
-    "seaborn": ("seaborn",),
+# What to import ahead, if one of the project's Python files matches the pattern.
+_LIBRARIES = {
+    r"\bpgfpress\.": "pgfpress.api.inputs pgfpress.api.panels pgfpress.api.values",
+    r"^\s*(import|from) pandas\b": "pandas",
+    r"\bbundle\(": "pgfpress.data.bundle pgfpress.data.table pyarrow.parquet pyarrow.pandas_compat",
+    r"^\s*((import|from) scipy\.stats|from scipy import .*\bstats)\b": "scipy.stats",
+    r"^\s*(import|from) seaborn\b": "seaborn",
 }
-_FIRST, _LAST = "pgfpress.script.preload", "pgfpress.script.warm"
+# The server listens on a socket in the temporary folder. A socket's path has at most 107 bytes,
+# and multiprocessing adds up to 36 to the folder's.
+_LONGEST_TEMPORARY_FOLDER = 70
 _starting = threading.Lock()
 
 
 def start_method() -> str:
-    """Where there can be no fork server, each script's process does its own imports."""
+    """Return "forkserver", or "spawn" where each script's process has to do its own imports.
+
+    Windows cannot fork, and on macOS a forked process can crash in the system's libraries.
+    """
     is_wanted = os.environ.get("PGFPRESS_START", "forkserver") == "forkserver"
-    is_possible = "forkserver" in multiprocessing.get_all_start_methods()
-    return "forkserver" if is_wanted and is_possible else "spawn"
+    socket_fits = len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TEMPORARY_FOLDER
+    return "forkserver" if is_wanted and sys.platform == "linux" and socket_fits else "spawn"
 
 
 def start(project: Project) -> None:
@@ -49,34 +57,52 @@ def start(project: Project) -> None:
         return
     from multiprocessing import forkserver
 
-    folders = {script.parent for script in project.scripts()}
-    text = b"".join(path.read_bytes() for folder in folders for path in folder.glob("*.py"))
-    wanted = (names for word, names in _PRELOADS.items() if word.encode() in text)
-    libraries = [name for names in wanted for name in names]
-    forkserver.set_forkserver_preload([_FIRST, *libraries, _LAST])
-    with environment():
+    with environment({LIBRARIES_VARIABLE: " ".join(_libraries(project))}):
+        forkserver.set_forkserver_preload(["pgfpress.script.preload"])
         forkserver.ensure_running()
 
 
 def serve(pipe: Connection, rehearse: bool) -> None:
     """What a script's process runs. The build can name it without importing the libraries."""
-    from pgfpress.script import worker
+    try:
+        from pgfpress.script import worker
 
-    worker.serve(pipe, rehearse=rehearse)
+        worker.serve(pipe, rehearse=rehearse)
+    except Exception as error:  # the script's own errors never come this far
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        cause = f"pgfpress failed while running it: {type(error).__name__}: {error}"
+        remedy = (
+            f"That happened at {place.filename}:{place.lineno}. If it is in a library, reinstall "
+            "that library. Otherwise report it, with what `pgfpress run SCRIPT` prints."
+        )
+        with contextlib.suppress(OSError):  # the build has ended
+            pipe.send(PressError(cause, remedy))
 
 
 @contextlib.contextmanager
-def environment() -> Iterator[None]:
+def environment(more: Mapping[str, str] | None = None) -> Iterator[None]:
     """Change our own environment for a moment, since that is what a new process inherits."""
     with _starting:
-        wanted = {k: v for k, v in _THREADS.items() if k not in os.environ} | _ENVIRONMENT
-        before = {key: os.environ.get(key) for key in wanted}
+        wanted = {name: count for name, count in _THREADS.items() if name not in os.environ}
+        wanted |= {**_ENVIRONMENT, **(more or {})}
+        before = {name: os.environ.get(name) for name in wanted}
         os.environ.update(wanted)
         try:
             yield
         finally:
-            for key, value in before.items():
+            for name, value in before.items():
                 if value is None:
-                    del os.environ[key]
+                    del os.environ[name]
                 else:
-                    os.environ[key] = value
+                    os.environ[name] = value
+
+
+def _libraries(project: Project) -> list[str]:
+    """The slow imports that the project's scripts and their helpers seem to need."""
+    sources = []
+    for folder in {script.parent for script in project.scripts()}:
+        for path in folder.glob("*.py"):
+            with contextlib.suppress(OSError):  # such as an editor's dangling link
+                sources.append(path.read_text("utf-8", "replace"))
+    text = "\n".join(sources)
+    return [names for pattern, names in _LIBRARIES.items() if re.search(pattern, text, re.M)]

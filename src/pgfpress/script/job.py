@@ -40,8 +40,6 @@ class Job:
     keeps_pictures: bool = False  # savefig also makes matplotlib's own picture, to be read back
     # Labels that the build has measured already, by slot and TeX. The script need not ask for them.
     boxes: Mapping[tuple[str, str], Box] = field(default_factory=dict)
-    # Helpers that the build has compiled already: marshalled code, by path and source.
-    compiled: Mapping[tuple[str, bytes], bytes] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:

@@ -23,10 +23,7 @@ def rehearse() -> None:
         _draw()
         if "pandas" in sys.modules:
             _summarise()
-    # This touches the inherited objects, and frees the rehearsal's memory for the script to use.
-    gc.unfreeze()
-    gc.collect()
-    gc.freeze()
+    gc.collect()  # this touches the inherited objects, and frees memory for the script to use
 
 
 def _draw() -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import marshal
 import os
 import re
 import sys
@@ -25,13 +24,12 @@ _TRANSPARENT = frozenset(
     skimage gmpy2 tomli wcwidth backports""".split()  # noqa: SIM905
 )
 _UNSEEN = re.compile(r"pyarrow\.(fs|lib)\b|FileSystem\b|\bATTACH\b|\bpl\.(sql|SQLContext)\b")
-compiled: dict[tuple[str, bytes], bytes] = {}  # as in Job
 
 
 def start(tracker: Tracker) -> None:
     sys.meta_path.insert(0, _Finder(tracker))
-    loaded = readers.MODULES.keys() & sys.modules.keys()
-    importers = list(own_modules()) if loaded else []
+    loaded = [name for name in readers.MODULES if file_of(sys.modules.get(name))]
+    importers = own_modules() if loaded else []
     for name in loaded:
         readers.wrap(sys.modules[name], tracker, importers)
     original = SourceFileLoader.get_code
@@ -41,10 +39,7 @@ def start(tracker: Tracker) -> None:
             return original(loader, name)
         # Python's cache of bytecode goes by a file's time in seconds, and can miss a quick edit.
         source = loader.get_data(loader.path)
-        if known := compiled.get((loader.path, source)):
-            code: CodeType = marshal.loads(known)
-        else:
-            code = compile(source, loader.path, "exec", dont_inherit=True)
+        code = compile(source, loader.path, "exec", dont_inherit=True)
         inspect(tracker, code, source.decode(errors="replace"))
         return code
 

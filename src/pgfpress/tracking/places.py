@@ -9,16 +9,13 @@ import site
 import sys
 import sysconfig
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from types import FrameType, ModuleType
+from typing import Any
 
 Place = tuple[str | None, int | None]
 _IN_PACKAGE = re.compile(r".*[\\/](?:site|dist)-packages[\\/]([^\\/.]+)")
-# What `settle_modules` found: the modules' names, their packages, and those that are no library's.
-_settled_names: set[str] = set()
-_settled_packages: set[str] = set()
-_settled_own: list[ModuleType] = []
 
 
 def prefixes(folders: Iterable[str]) -> tuple[str, ...]:
@@ -47,44 +44,38 @@ def is_library(path: str) -> bool:
     return path.startswith("<") or is_below(path, _library_folders())
 
 
-def is_own_module(module: ModuleType) -> bool:
+def is_own_module(module: object) -> bool:
     """Whether a module is the script or one of the user's helpers."""
-    # Any ordinary look at a lazily loaded module would load it.
-    names = object.__getattribute__(module, "__dict__")
-    file = names.get("__file__")
-    return not is_library(file) if isinstance(file, str) else names.get("__name__") == "__main__"
+    file = file_of(module)
+    return not is_library(file) if file else variables_of(module).get("__name__") == "__main__"
 
 
-def own_modules() -> Iterator[ModuleType]:
-    modules = (module for module in _unsettled_modules() if type(module) is ModuleType)
-    return filter(is_own_module, dict.fromkeys([*_settled_own, *modules]))
+def own_modules() -> list[ModuleType]:
+    loaded = {id(module): module for module in list(sys.modules.values())}  # each only once
+    return [module for module in loaded.values() if is_own_module(module)]
 
 
 def installed_packages() -> list[str]:
     """The top-level names of the installed packages that this process has imported."""
-    packages = {package_of(file_of(module)) for module in _unsettled_modules()}
-    return sorted(_settled_packages.union(name for name in packages if name and name != "pgfpress"))
+    packages = {package_of(file_of(module)) for module in list(sys.modules.values())}
+    return sorted(name for name in packages if name and name != "pgfpress")
 
 
-def settle_modules() -> None:
-    """Look through the modules that are loaded now, so that no forked process has to.
+def variables_of(module: object) -> dict[str, Any]:
+    """A module's variables, or none for any other object that a library has put in `sys.modules`.
 
-    A fork copies each page of memory that it touches, and the libraries' modules lie on thousands.
+    This runs none of the object's code. A lazy module would load itself at any ordinary look, and
+    cffi's libraries tell `isinstance` that they are modules.
     """
-    _settled_packages.update(installed_packages())
-    _settled_own[:] = (module for module in own_modules() if module.__name__ != "__main__")
-    _settled_names.update(sys.modules.keys() - {"__main__", "__mp_main__"})
-
-
-def _unsettled_modules() -> list[object]:
-    names = [name for name in list(sys.modules) if name not in _settled_names]
-    return [sys.modules.get(name) for name in names]
+    if not issubclass(type(module), ModuleType):
+        return {}
+    variables: dict[str, Any] = vars(ModuleType)["__dict__"].__get__(module)
+    return variables
 
 
 def file_of(module: object) -> str:
-    # Any ordinary look at a lazily loaded module would load it.
-    names = object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
-    return file if isinstance(file := names.get("__file__"), str) else ""
+    file = variables_of(module).get("__file__")
+    return file if isinstance(file, str) else ""
 
 
 def package_of(file: str) -> str | None:

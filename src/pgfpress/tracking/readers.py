@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
+from pgfpress.tracking import places
 from pgfpress.tracking.tracker import Tracker
 
 # By module, a pattern for the names of the functions and classes whose first argument is a path.
@@ -40,7 +41,7 @@ def wrap(module: ModuleType, tracker: Tracker, importers: Sequence[ModuleType] =
     note = functools.partial(_note, tracker, module.__name__ in _HAVE_MODES)
     pattern = re.compile(MODULES[module.__name__])
     holders = [module, *importers]
-    for name, reader in list(vars(module).items()):
+    for name, reader in list(places.variables_of(module).items()):
         if not pattern.fullmatch(name) or not callable(reader):
             continue
         if not isinstance(reader, type):
@@ -99,7 +100,10 @@ def _replace(holders: list[ModuleType], original: Any, wrapped: Any) -> None:
     """The first of the `holders` is the library's own module."""
     wrapped.__module__ = holders[0].__name__  # so that pickle finds it
     for each in holders:
-        vars(each).update({key: wrapped for key, value in vars(each).items() if value is original})
+        variables = places.variables_of(each)
+        for name, value in list(variables.items()):
+            if value is original:
+                variables[name] = wrapped
 
 
 def _follow_hdf5_links(h5py: Any, tracker: Tracker) -> None:

@@ -57,8 +57,8 @@ class Unseen:
     def add_variables(self) -> None:
         """Keep the paths that the user's modules have computed."""
         for module in places.own_modules():
-            for name, value in list(vars(module).items()):
-                if issubclass(type(value), str | PurePath) and not name.startswith("__"):
+            for name, value in list(places.variables_of(module).items()):
+                if issubclass(type(value), str | PurePath) and not str(name).startswith("__"):
                     self.add_strings(str(value))
 
     def message(self) -> str | None:
