@@ -65,7 +65,7 @@ def test_one_word_is_read_rightly_or_refused(tmp_path, encoding):
             "mixes UTF-8 .* 'Z\ufffdrich,3'",
         ),
         (table("España").encode("cp1252"), "could say 'Espańa,1' .* or 'España,1'"),
-        (table("シダモ語,クリー語").encode("cp932"), "too few words"),
+        (table("シダモ語,クリー語,マールワーリー語").encode("cp932"), "too few words"),
         (table("é").encode("utf-16")[:-1], "is cut short"),
         (b"a,b\n1,2\n" + bytes(200) + b"\1\2\3", "is not text"),
     ],
