@@ -14,7 +14,7 @@ import pytest
 import pgfpress
 from pgfpress.api import table_grid
 from pgfpress.errors import PressError
-from pgfpress.tex.table_text import changed_cells, read_table
+from pgfpress.revision.numbers import changed_table
 from support import Paper
 
 pytestmark = [pytest.mark.xdist_group("tables"), pytest.mark.filterwarnings("error::UserWarning")]
@@ -238,9 +238,9 @@ def test_the_build_names_a_table_that_does_not_fit(built):
 
 
 def test_the_file_says_what_it_prints(built):
-    content = (built[0].figs / "results.tex").read_text()
-    old, new = read_table(content), read_table(content.replace('"12.5"', '"12.6"'))
-    assert changed_cells(old, new) == [(r"Set, \textit{Ours}", "Test / loss", "12.5", "12.6")]
+    content = (built[0].figs / "results.tex").read_bytes()
+    cells = changed_table(content, content.replace(b'"12.5"', b'"12.6"')).cells
+    assert cells == [(r"Set, \textit{Ours}", "Test / loss", "12.5", "12.6")]
 
 
 def test_source_data_has_every_digit(built):

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import argparse
-from functools import partial
 
 from pgfpress import files
 from pgfpress.cli import console
 from pgfpress.project import find_project
 from pgfpress.proof.compare import RevisionComparison, describe_move
-from pgfpress.proof.history import Revision
 from pgfpress.proof.live_status import write_status
 from pgfpress.proof.write import Proofs, write_proofs
+from pgfpress.revision.history import Revision
 
 _MOST_CELLS = 10  # of one table in the terminal; the page lists them all
 
@@ -25,11 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     project = find_project()
-    revision = None
-    if args.against is not None:
-        from pgfpress import git
-
-        revision = Revision(partial(git.run, cwd=project.root), project.root, args.against)
+    revision = None if args.against is None else Revision(project.root, args.against)
     proofs = write_proofs(project, args.names, against=revision)
     write_status(project)  # clears the errors of a watch that was killed
     for finding in proofs.findings:
@@ -58,6 +53,6 @@ def _tell(proofs: Proofs, comparison: RevisionComparison) -> None:
     for statement in comparison.gone:
         console.say(statement)
     for value in comparison.values:
-        console.say(f"the value {value}")
+        console.say(f"the value {describe_move(value.name, *value.texts)}")
     if not comparison.values:
         console.say("no published value has moved")

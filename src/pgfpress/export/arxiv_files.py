@@ -14,6 +14,7 @@ from pgfpress import generated
 from pgfpress.errors import PressError
 from pgfpress.project import Document
 from pgfpress.tex import source as tex_source
+from pgfpress.tex.inputs import inputs
 
 MAIN = "main.tex"
 SOURCES = (".tex", ".sty", ".ltx", ".cls", ".clo", ".pgf", ".tikz", ".pdf_tex", ".def", ".cfg")
@@ -23,7 +24,6 @@ _OUTSIDE = "outside"  # the folder for files that lie beyond the manuscript's
 _OUTWARD = re.compile(
     r'(?:(?<=[{,="])|(?<=\\input )|(?<=[,{] ))(?:(?:\./)?\.\./|/|[A-Z]:/)[^{}",%#\\\r\n\]]*'
 )
-_INPUTS = {"input": "f", "include": "{", "subfile": "{", "InputIfFileExists": "{"}
 _CONVERTED = re.compile(r"(.+)-(\w+)-converted-to(\.\w+)")  # as the epstopdf package names them
 
 
@@ -161,8 +161,11 @@ def _respelled(text: str, spellings: Mapping[str, str], renamed: Mapping[str, st
 
     text = _OUTWARD.sub(outward, text)
     edits = []
-    for use in tex_source.commands(tex_source.code(text), _INPUTS):
-        old = use.last.text.strip().strip('"').removeprefix("./")
-        if new := renamed.get(f"{old}.tex", "").removesuffix(".tex") or renamed.get(old):
-            edits.append((use.last.start, use.last.end, new))
+    for found in inputs(tex_source.code(text), Path()):
+        # A file keeps its folder, so only the end of its name is spelled anew.
+        old = (found.folder / found.name).as_posix()
+        new = renamed.get(f"{old}.tex", "").removesuffix(".tex") or renamed.get(old)
+        if new:
+            spelled = found.name.removesuffix(PurePosixPath(old).name) + PurePosixPath(new).name
+            edits.append((found.argument.start, found.argument.end, spelled))
     return tex_source.replaced(text, edits)

@@ -13,6 +13,7 @@ from pgfpress.project import Document, Project
 from pgfpress.project.engine import rc_file
 from pgfpress.tex import process
 from pgfpress.tex import source as tex_source
+from pgfpress.tex.inputs import inputs
 from pgfpress.tex.process import ENGINE_FLAGS, is_installed, latexmk_command
 from pgfpress.tex.typeset import Typeset, failure, mirror_folders, recorded_inputs
 
@@ -62,10 +63,11 @@ class Sources:
             for path in self.read
             if path.suffix in (".tex", ".ltx", ".sty") and path not in unread
         }
-        uses = (u for text in texts.values() for u in tex_source.commands(text, {"include": "{"}))
-        names = (use.last.text.strip().removesuffix(".tex") for use in uses)
-        parts = {name: _joined(self.document.folder, f"{name}.tex") for name in names}
-        missing = [name for name, path in parts.items() if path.is_file() and path not in texts]
+        missing = []
+        for found in inputs("\n".join(texts.values()), self.document.folder):
+            part = found.on_disk()
+            if found.is_include and part and part not in texts:
+                missing.append(found.name.removesuffix(".tex"))
         for path, text in texts.items() if missing else ():
             for use in tex_source.commands(text, {"includeonly": "{"}):
                 line = text.count("\n", 0, use.start) + 1

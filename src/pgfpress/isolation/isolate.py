@@ -6,12 +6,12 @@ import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from pgfpress import files, generated
 from pgfpress.errors import PressError
-from pgfpress.isolation.pieces import Isolated, Isolation, Placing
+from pgfpress.isolation.pieces import GeneratedFile, Isolated, Isolation, Placing
 from pgfpress.isolation.printed import font_names, placings
 from pgfpress.pdf import PdfDocument, extract_pages, open_pdf
 from pgfpress.probe import references
@@ -19,11 +19,9 @@ from pgfpress.probe.tex_session import stage
 from pgfpress.project import Document, Project
 from pgfpress.tex import log, process
 from pgfpress.tex.process import engine_command
-from pgfpress.tex.table_text import read_table
 from pgfpress.tex.typeset import failure, recorded_inputs
 from pgfpress.tex.values import values_file
 
-FIGURE_SUFFIXES = (".pgf", ".tikz")
 _UNRESOLVED = re.compile(r"Warning: (?:(?:Hyper r|R)eference|Citation) .* undefined")
 _SUBSTITUTION = re.compile(r"Font shape `(\S+)' undefined\s+\(Font\)\s+using `(\S+)' instead")
 _LOST = re.compile(r"Missing character: There is no (.*?) in font ([^\s:;!]*)")
@@ -33,28 +31,6 @@ _XR = ("xr.sty", "xr-hyper.sty")
 _DRIVER = Path(__file__).with_name("isolate.tex")
 _MOST_PASSES = 4
 _FIRST_KNOWN_MARK = 1_000_000  # isolate.tex numbers the pieces that it sets from 1
-
-
-@dataclass(frozen=True)
-class GeneratedFile:
-    """A generated figure's or table's file."""
-
-    filename: str
-    content: bytes
-
-    @property
-    def name(self) -> str:
-        return Path(self.filename).stem
-
-    @property
-    def kind(self) -> str:
-        """One of "pgf", "tikz" and "table", or "" for any other file."""
-        suffix = Path(self.filename).suffix
-        if suffix in FIGURE_SUFFIXES:
-            return suffix[1:]
-        is_table = read_table(self.content.decode(errors="replace")) is not None
-        is_table |= b"\\pgfpress@rules" in self.content  # as version 0.2 wrote them
-        return "table" if suffix == ".tex" and is_table else ""
 
 
 def isolate(

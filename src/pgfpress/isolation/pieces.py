@@ -5,12 +5,37 @@ from __future__ import annotations
 from base64 import b64decode, b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pgfpress.probe.model import SP_PER_PT
+from pgfpress.tex.table_text import read_table
 
+FIGURE_SUFFIXES = (".pgf", ".tikz")
 _BP_PER_SP = 72 / 72.27 / SP_PER_PT
 _TALLEST_PAGE = 5000 * 72 / 72.27  # as in isolate.tex
+
+
+@dataclass(frozen=True)
+class GeneratedFile:
+    """A generated figure's or table's file."""
+
+    filename: str
+    content: bytes
+
+    @property
+    def name(self) -> str:
+        return Path(self.filename).stem
+
+    @property
+    def kind(self) -> str:
+        """One of "pgf", "tikz" and "table", or "" for any other file."""
+        suffix = Path(self.filename).suffix
+        if suffix in FIGURE_SUFFIXES:
+            return suffix[1:]
+        is_table = read_table(self.content.decode(errors="replace")) is not None
+        is_table |= b"\\pgfpress@rules" in self.content  # as version 0.1.0 wrote them
+        return "table" if suffix == ".tex" and is_table else ""
 
 
 class Placing(NamedTuple):

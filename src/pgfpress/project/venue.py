@@ -17,9 +17,10 @@ from pgfpress.fingerprints import ABSENT, is_settled, signature
 
 T = TypeVar("T")
 GENERAL = "general"  # the name of the rules for a class that is not known
-_LOADERS = ("documentclass", "LoadClass", "LoadClassWithOptions", "usepackage", "RequirePackage")
-_SIGNATURES = dict.fromkeys(_LOADERS, "[{") | {"input": "f"}
-_SUFFIXES = dict.fromkeys(_LOADERS[:3], ".cls") | {"input": ".tex"}
+_LOADERS = {
+    **dict.fromkeys(("documentclass", "LoadClass", "LoadClassWithOptions"), ".cls"),
+    **dict.fromkeys(("usepackage", "RequirePackage"), ".sty"),
+}
 _PRESENTATIONS = re.compile("beamer|poster|slides|powerdot|prosper|ltx-talk")
 _BEGINNING = re.compile(r"(?m)^[ \t]*\\begin\s*\{document\}")
 
@@ -80,20 +81,27 @@ def _signature(file: str, now: int) -> str:
     return signature(status) if is_settled(status, now) else ""
 
 
-def _loaded(path: Path, folder: Path, seen: set[Path]) -> Iterator[tuple[str, str, set[str]]]:
+def _loaded(
+    path: Path, top: Path, seen: set[Path], folder: Path | None = None
+) -> Iterator[tuple[str, str, set[str]]]:
     """The suffix, name and options of each file that a preamble loads, directly or not."""
+    from pgfpress.tex.inputs import inputs
     from pgfpress.tex.source import code, commands
 
+    if path in seen:
+        return
     seen.add(path)
     try:
         source = decode(path.read_bytes())
-    except OSError:  # It is one of TeX's own files, or LaTeX will report that it is missing.
+    except (OSError, ValueError):  # It is one of TeX's own files, or LaTeX will report the name.
         return
     preamble = code(_BEGINNING.split(source, maxsplit=1)[0])
-    for use in commands(preamble, _SIGNATURES):
-        suffix = _SUFFIXES.get(use.name, ".sty")
+    for use in commands(preamble, dict.fromkeys(_LOADERS, "[{")):
+        suffix = _LOADERS[use.name]
         options = " ".join(argument.text for argument in use.arguments[:-1] if argument)
         for name in (name.strip().removesuffix(suffix) for name in use.last.text.split(",")):
             yield suffix, name.rpartition("/")[2].lower(), set(re.findall(r"\w+", options))
-            if (own := folder / f"{name}{suffix}") not in seen and "\0" not in name:
-                yield from _loaded(own, folder, seen)
+            yield from _loaded(top / f"{name}{suffix}", top, seen)
+    for found in inputs(preamble, top, folder):
+        for part in found.candidates():
+            yield from _loaded(part, top, seen, found.folder_within(part))

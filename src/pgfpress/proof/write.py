@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -21,11 +21,11 @@ from pgfpress.proof.entries import (
     other_findings,
     summary,
 )
-from pgfpress.proof.history import Revision
 from pgfpress.proof.live_status import INDEX, proofs_folder
 from pgfpress.proof.review import review
 from pgfpress.proof.sheets import proof_sheets
 from pgfpress.proof.web_page import Page, web_page
+from pgfpress.revision.history import Revision
 
 
 @dataclass(frozen=True)
@@ -61,10 +61,10 @@ def write_proofs(
     return Proofs(proofs_folder(project) / INDEX, entries, list(findings), counts, comparison)
 
 
-def refresh_proofs(project: Project, find_revision: Callable[[str], Revision]) -> None:
+def refresh_proofs(project: Project) -> None:
     """Write the proofs of everything, against the revision that the last proofs used, if any."""
     name = store.load(_against_file(project))
-    write_proofs(project, against=None if name is None else find_revision(name))
+    write_proofs(project, against=None if name is None else Revision(project.root, name))
 
 
 def _against_file(project: Project) -> Path:

@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import json
 import re
-from collections import Counter
 from typing import NamedTuple
 
 _HEAD = re.compile(r"(?m)^% table: (\{.*\})\r?$")
@@ -27,24 +26,6 @@ class TableText(NamedTuple):
         head = json.dumps({"labels": self.labels, "header": self.header})
         return f"% table: {head}\n" + "".join(f"% row: {json.dumps(row)}\n" for row in self.rows)
 
-    def cells(self) -> dict[tuple[str, str], str]:
-        """Each cell by the names of its row and its column. Unlabelled rows go by number."""
-        names = [", ".join(row[: self.labels]) for row in self.rows]
-        rows = _distinct([name or f"row {number}" for number, name in enumerate(names, 1)])
-        columns = _distinct(self.header[self.labels :])
-        return {
-            (name, column): text
-            for name, row in zip(rows, self.rows, strict=True)
-            for column, text in zip(columns, row[self.labels :], strict=False)
-        }
-
-
-class ChangedCell(NamedTuple):
-    row: str
-    column: str
-    old: str | None  # None if the cell is new
-    new: str | None  # None if it is gone
-
 
 def read_table(content: str) -> TableText | None:
     """The table in a generated file, or None if the file has no such comments."""
@@ -53,24 +34,8 @@ def read_table(content: str) -> TableText | None:
         return None
     try:
         head = json.loads(found[1])
-        return TableText(head["header"], head["labels"], [*map(json.loads, _ROW.findall(content))])
+        rows = [json.loads(row) for row in _ROW.findall(content)]
+        table = TableText(head["header"], head["labels"], rows)
     except (ValueError, KeyError):  # someone has edited the file
         return None
-
-
-def changed_cells(old: TableText, new: TableText) -> list[ChangedCell]:
-    before, after = old.cells(), new.cells()
-    return [
-        ChangedCell(*key, before.get(key), after.get(key))
-        for key in after | before
-        if before.get(key) != after.get(key)
-    ]
-
-
-def _distinct(names: list[str]) -> list[str]:
-    seen: Counter[str] = Counter()
-    numbered = []
-    for name in names:
-        seen[name] += 1
-        numbered.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
-    return numbered
+    return table if all(len(row) == len(table.header) for row in rows) else None

@@ -5,14 +5,12 @@ from __future__ import annotations
 import contextlib
 import threading
 from collections.abc import Callable, Sequence
-from functools import partial
 
-from pgfpress import files, git
+from pgfpress import files
 from pgfpress.build.reporter import Reporter
 from pgfpress.errors import PressError
 from pgfpress.project import Project
 from pgfpress.project.engine import rc_file
-from pgfpress.proof.history import Revision
 from pgfpress.proof.live_status import has_proofs, write_status
 from pgfpress.tex import process
 from pgfpress.tex.process import latexmk_command
@@ -95,8 +93,7 @@ class Typesetting:
     def _refresh_proofs(self) -> None:
         from pgfpress.proof.write import refresh_proofs
 
-        root = self._project.root
-        refresh_proofs(self._project, partial(Revision, partial(git.run, cwd=root), root))
+        refresh_proofs(self._project)
         self._report.note("refreshed the proofs")
 
 

@@ -1,64 +1,101 @@
-"""Mark the changed cells of a generated table, in today's file."""
+"""Show the changed cells of a generated table, in today's file."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from difflib import SequenceMatcher
-from itertools import zip_longest
 
+from pgfpress.revision.numbers import Match, TableChanges
 from pgfpress.tex import prelude
 from pgfpress.tex import source as tex_source
 
 # A generated table has one row on a line, and each cell in braces.
-_ROW = re.compile(r"(?m)^((?:\\pgfpress@tablegap |\\noalign\{.*?\})*)(\{.*\}) \\\\$")
+_ROW = re.compile(
+    r"(?m)^(?P<start>(?:\\pgfpress@tablegap |\\noalign\{.*?\})*)(?P<cells>\{.*\}) \\\\$"
+)
+_GAP = "\\pgfpress@tablegap "
 _ALIGNED = dict.fromkeys(("pgfpress@tableleft", "pgfpress@tableright"), "{{")
 
 
-@dataclass(frozen=True)
-class MarkedTable:
-    tex: str
-    lost_columns: bool  # those cannot be shown in place
+def marked_table(changes: TableChanges, old: bytes, new: bytes) -> bytes | None:
+    """Today's file with each old cell struck out beside the new one.
 
-
-def marked_table(old: str, new: str) -> MarkedTable | None:
-    """Today's file with each old cell struck out beside the new one, or None if none changed.
-
-    Rows are matched by their labels, and columns by their headers. `old` is "" for a new table.
+    Return None if no cell can show the change, as when rows have only changed places.
     """
-    old, new = (text.replace("\r\n", "\n") for text in (old, new))
-    found = list(_ROW.finditer(new))
-    before, now = ([_cells(row[2]) for row in rows] for rows in (_ROW.finditer(old), found))
-    if not now or [[*map(_reading, row)] for row in before] == [[*map(_reading, r)] for r in now]:
+    old_text, text = (each.decode(errors="replace").replace("\r\n", "\n") for each in (old, new))
+    old_lines, lines = list(_ROW.finditer(old_text)), list(_ROW.finditer(text))
+    # The last line of the header is written like a row, so it may come first.
+    old_start, start = len(old_lines) - len(changes.old.rows), len(lines) - len(changes.new.rows)
+    if old_start < 0 or start < 0 or not lines:
         return None
-    headers = ([*map(_reading, rows[0])] if rows else [] for rows in (before, now))
-    columns = list(_paired(*headers))
-    origins = [was for was, place in columns if place is not None]
-    edits, position, start = [], found[0].end(), ""
-    for was, place in _paired([*map(_label, before)], [*map(_label, now)]):
-        earlier = [None if was is None or at is None else before[was][at] for at in origins]
-        later = now[place] if place is not None else [None] * len(origins)
-        row = " & ".join(f"{{{_marked(*pair)}}}" for pair in zip(earlier, later, strict=True))
-        if place is None:
-            edits.append((position, position, f"{start}{row} \\\\\n"))
-            continue
-        edits.append((found[place].start(2), found[place].end(2), row))
-        following = found[min(place + 1, len(found) - 1)]
-        position = following.start() if place + 1 < len(found) else following.end() + 1
-        start = following[1].replace("\\pgfpress@tablegap ", "")
-    edits.sort(key=lambda edit: edit[:2])
-    for begin, end, text in reversed(edits):
-        new = new[:begin] + text + new[end:]
-    return MarkedTable(prelude.enclose(new), any(place is None for _, place in columns))
+    columns = [column for column in changes.columns if column.new is not None]
+    edits = []
+    if start and old_start:
+        before, now = _cells(old_lines[old_start - 1]), _cells(lines[start - 1])
+        titles = [_marked(_at(before, column.old), _at(now, column.new)) for column in columns]
+        edits.append((*lines[start - 1].span("cells"), _joined(titles)))
+    # Where a lost row goes: before the first row, and later after the last row that was kept.
+    position = lines[start].start() if changes.new.rows else text.rindex("\\bottomrule")
+    for row in changes.rows:
+        before = [] if row.old is None else _cells(old_lines[old_start + row.old])
+        now = [] if row.new is None else _cells(lines[start + row.new])
+        cells = _joined([_cell(changes, row, column, before, now) for column in columns])
+        if row.new is None:
+            row_start = lines[-1]["start"].replace(_GAP, "")
+            edits.append((position, position, f"{row_start}{cells} \\\\\n"))
+        else:
+            line = lines[start + row.new]
+            edits.append((*line.span("cells"), cells))
+            position = line.end() + 1
+    marked = text
+    for begin, end, replacement in reversed(edits):
+        marked = marked[:begin] + replacement + marked[end:]
+    return None if marked == text else prelude.enclose(marked).encode()
 
 
-def _cells(row: str) -> list[str]:
+def new_table(content: bytes) -> bytes:
+    """Today's file with every cell marked as new."""
+
+    def underlined(line: re.Match[str]) -> str:
+        cells = _joined([_marked("", cell) for cell in _cells(line)])
+        return f"{line['start']}{cells} \\\\"
+
+    text = content.decode(errors="replace").replace("\r\n", "\n")
+    return prelude.enclose(_ROW.sub(underlined, text)).encode()
+
+
+def _cell(
+    changes: TableChanges, row: Match, column: Match, before: list[str], now: list[str]
+) -> str:
+    old_tex, tex = _at(before, column.old), _at(now, column.new)
+    old_text, text = changes.texts(row, column)
+    # Only the first row of a group prints the group's label, so the same label may lose its TeX.
+    if old_text == text and not (old_tex and tex):
+        return tex
+    return _marked(old_tex, tex, differs=old_text != text)
+
+
+def _marked(old: str, new: str, *, differs: bool = False) -> str:
+    """A cell that reads the same is still marked if its style has changed, say to bold."""
+    if not differs and _spelling(old) == _spelling(new):
+        return new
+    sides = (("DIFdel", old), ("DIFadd", new))
+    return "\\ ".join(f"\\{mark}{{\\mbox{{{_unaligned(tex)}}}}}" for mark, tex in sides if tex)
+
+
+def _cells(line: re.Match[str]) -> list[str]:
     cells, position = [], 0
-    while cell := tex_source.group(row, position):
+    while cell := tex_source.group(line["cells"], position):
         cells.append(cell.text)
         position = cell.end + len("} & ")
     return cells
+
+
+def _at(cells: list[str], index: int | None) -> str:
+    return cells[index] if index is not None and index < len(cells) else ""
+
+
+def _joined(cells: list[str]) -> str:
+    return " & ".join(f"{{{cell}}}" for cell in cells)
 
 
 def _unaligned(cell: str) -> str:
@@ -67,25 +104,6 @@ def _unaligned(cell: str) -> str:
     return tex_source.replaced(cell, ((x.start, x.end, f"{{{x.last.text}}}") for x in uses))
 
 
-def _reading(cell: str) -> str:
-    """What is left of a cell without the spelling that differs between versions of pgfpress."""
+def _spelling(cell: str) -> str:
+    """A cell's TeX, without what differs between versions of pgfpress or with the alignment."""
     return re.sub(r"\\pgfpress@[a-z]+|\\ensuremath|\\ |[{}\s]", "", _unaligned(cell))
-
-
-def _label(row: Sequence[str]) -> str:
-    """A row's first cell, and any further ones that hold no number."""
-    readings = [_reading(cell) for cell in row]
-    return "|".join([readings[0], *(x for x in readings[1:] if not re.search(r"\d", x))])
-
-
-def _paired(old: Sequence[str], new: Sequence[str]) -> Iterator[tuple[int | None, int | None]]:
-    """The indices of matching items, in order. None stands opposite an item with no match."""
-    for _, *ends in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
-        yield from zip_longest(range(ends[0], ends[1]), range(ends[2], ends[3]))
-
-
-def _marked(old: str | None, new: str | None) -> str:
-    if new is not None and _reading(old or "") == _reading(new):
-        return new
-    sides = (("DIFdel", old), ("DIFadd", new))
-    return "\\ ".join(f"\\{mark}{{\\mbox{{{_unaligned(tex)}}}}}" for mark, tex in sides if tex)

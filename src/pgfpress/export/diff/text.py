@@ -4,23 +4,20 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pgfpress import generated
 from pgfpress.errors import PressError
+from pgfpress.revision.numbers import ChangedValue
 from pgfpress.tex import source as tex_source
+from pgfpress.tex.inputs import Input, inputs
 from pgfpress.tex.source import Definition
 from pgfpress.tex.values import Value
 
 OLD_PREFIX = "pgfpress-old-"  # of the name under which a value's earlier version is defined
 Reader = Callable[[Path], bytes | None]
-_INPUTS = {
-    "input": "f",
-    **dict.fromkeys(("include", "subfile"), "{"),
-    **dict.fromkeys(("import", "subimport", "inputfrom", "subinputfrom"), "*{{"),
-}
 _TITLES = dict.fromkeys(("title", "subtitle", "abstract", "significancestatement"), "[{")
 _CITES = dict.fromkeys(
     ("cite", "citep", "citet", "citealp", "citealt", "autocite", "parencite", "textcite"), "*[[{"
@@ -44,13 +41,18 @@ class Manuscript:
 
     @classmethod
     def read(cls, main: Path, read: Reader) -> Manuscript:
-        text = _flattened(_decoded(read(main) or b""), main.parent, main.parent, read, 0)
+        flattener = _Flattener(main.parent, read)
+        text = flattener.flattened(_decoded(read(main) or b""), main.parent)
         code = tex_source.code(text)
-        if not (begin := tex_source.BEGIN_DOCUMENT.search(code)):
+        begin = tex_source.BEGIN_DOCUMENT.search(code)
+        if begin is None:
             remedy = "Give a revision at which this file was the whole document."
             raise PressError("has no \\begin{document}", remedy, file=main)
         end = _END.search(code, begin.end())
-        return cls(text[: begin.start()], text[begin.end() : end.start() if end else None])
+        found = cls(text[: begin.start()], text[begin.end() : end.start() if end else None])
+        # Only now are the macros known, which may input files or spell a part of their names.
+        flattener.macros = found.macros()
+        return cls(found.preamble, flattener.flattened(found.body, main.parent))
 
     def macros(self) -> dict[str, Definition]:
         """The preamble's macros that are defined once, and only stand for text."""
@@ -68,7 +70,7 @@ class Manuscript:
 
 
 def comparable(
-    old: Manuscript, new: Manuscript, before: Mapping[str, Value], now: Mapping[str, Value]
+    old: Manuscript, new: Manuscript, moved: Sequence[ChangedValue], now: Mapping[str, Value]
 ) -> tuple[Manuscript, Manuscript, dict[str, Value]]:
     """Both versions with today's preamble, and the earlier values that the old one now names.
 
@@ -86,11 +88,7 @@ def comparable(
     for _ in range(_MOST_DEPTH):  # and so is any macro that uses one of those
         uses = (each for macros in (old_macros, new_macros) for each in macros.values())
         wanted |= {x.name for x in uses if wanted & set(re.findall(r"\\([a-zA-Z]+)", x.body))}
-    changed = {
-        name: value
-        for name, value in before.items()
-        if name not in now or now[name].text != value.text
-    }
+    changed = {value.name: value.old for value in moved if value.old}
     titles = {use.name: use.last.text for use in tex_source.commands(old.preamble, _TITLES)}
 
     def then(text: str) -> str:
@@ -125,33 +123,61 @@ def _decoded(data: bytes) -> str:
     return re.sub(r"(?m)^[ \t]*\\endinput\s*\Z", "", text)
 
 
-def _flattened(text: str, top: Path, folder: Path, read: Reader, depth: int) -> str:
-    """`top` is where TeX runs, and `folder` is where \\import or \\subfile has led."""
-    code = tex_source.code(text)
-    defined = [range(each.start, each.end) for each in tex_source.definitions(code)]
-    edits = []
-    for use in tex_source.commands(code, _INPUTS) if depth < _MOST_DEPTH else ():
-        *place, name = (each.strip().strip('"') for each in use.required)
-        inner = (folder if use.name.startswith("sub") else top) / place[0] if place else folder
-        spellings = (each / spelled for each in (inner, top) for spelled in (f"{name}.tex", name))
-        paths = [Path(os.path.normpath(path)) for path in spellings if path.suffix != ".pgf"]
-        path, data = next(((p, data) for p in paths if (data := read(p)) is not None), (top, None))
-        if data is None or generated.read_stamp(data) or any(use.start in x for x in defined):
-            continue
-        part = _decoded(data)
-        if use.name == "subfile":
-            part, inner = _END.split(tex_source.BEGIN_DOCUMENT.split(part)[-1])[0], path.parent
-        elif "\\documentclass" in part and _END.search(part) and "\\documentclass" in text:
-            continue  # a picture of the standalone class, which sets itself up
-        part = _flattened(part, top, inner, read, depth + 1).removesuffix("\n") + "\n"
+class _Flattener:
+    """Puts the author's files in place of the commands that input them."""
+
+    def __init__(self, top: Path, read: Reader) -> None:
+        self._top = top  # where TeX runs
+        self._read = read
+        self._has_class = False  # a main file may do nothing but input the real one
+        self.macros: Mapping[str, Definition] = {}
+
+    def flattened(self, text: str, folder: Path, depth: int = 0) -> str:
+        """`folder` is where \\import or \\subfile has led."""
+        if depth >= _MOST_DEPTH:
+            return text
+        self._has_class |= "\\documentclass" in text
+        inputting = {n: x for n, x in self.macros.items() if any(inputs(x.body, self._top))}
+        text = _expanded(text, inputting)
+        names = [each.argument for each in inputs(tex_source.code(text), self._top)]
+        spelled = [(x.start, x.end, _expanded(text[x.start : x.end], self.macros)) for x in names]
+        text = tex_source.replaced(text, spelled)
+        code = tex_source.code(text)
+        defined = [range(each.start, each.end) for each in tex_source.definitions(code)]
+        edits = []
+        for each in inputs(code, self._top, folder):
+            if any(each.use.start in definition for definition in defined):
+                continue
+            part = self._part(each, text, folder, depth)
+            if part is not None:
+                # The file's last line end and the one after the command must not make a paragraph.
+                line_end = re.compile(r"[ \t]*\n").match(text, each.use.end)
+                edits.append((each.use.start, line_end.end() if line_end else each.use.end, part))
+        return tex_source.replaced(text, edits)
+
+    def _part(self, found: Input, text: str, folder: Path, depth: int) -> str | None:
+        """What takes the place of one command in `text`, or None if the command stays."""
+        for path in found.candidates():
+            if (data := self._read(path)) is not None:
+                break
+        else:
+            return None
+        if generated.read_stamp(data):
+            return None
+        part, inner = _decoded(data), found.folder_within(path)
+        if found.is_subfile:
+            part = _END.split(tex_source.BEGIN_DOCUMENT.split(part)[-1])[0]
+        elif self._has_class and "\\documentclass" in part and _END.search(part):
+            return None  # a picture of the standalone class, which sets itself up
+        if found.use.name == "InputIfFileExists":
+            first = found.use.given[1]  # what LaTeX runs before the file
+            if first.text:
+                part = f"{text[first.start : first.end]}%\n{part}"
+        part = self.flattened(part, inner, depth + 1).removesuffix("\n") + "\n"
         if inner != folder:
-            part = f"\\PGFPRESSfolder{{{Path(os.path.relpath(inner, top)).as_posix()}/}}%\n{part}"
-        if use.name == "include":
-            part = f"\\clearpage\n{part}\\clearpage\n"
-        # The file's last line end and the one after the command must not make an empty line.
-        ends_line = re.compile(r"[ \t]*\n").match(text, use.end)
-        edits.append((use.start, ends_line.end() if ends_line else use.end, part))
-    return tex_source.replaced(text, edits)
+            relative = Path(os.path.relpath(inner, self._top)).as_posix()
+            part = f"\\PGFPRESSfolder{{{relative}/}}%\n{part}"
+        return f"\\clearpage\n{part}\\clearpage\n" if found.is_include else part
 
 
 def _expanded(text: str, macros: Mapping[str, Definition]) -> str:

@@ -8,18 +8,22 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from pgfpress import files, generated
-from pgfpress.decoding import decode
+from pgfpress.build.plan import Plan
 from pgfpress.errors import PressError
 from pgfpress.export.diff.latexdiff import STYLES, marked_up
-from pgfpress.export.diff.past import Past
-from pgfpress.export.diff.pictures import Marks, find_marks
+from pgfpress.export.diff.pictures import Marks, Versions, mark_generated, mark_included
 from pgfpress.export.diff.text import OLD_PREFIX, Manuscript, comparable
 from pgfpress.export.folder import Messages
 from pgfpress.export.sources import AuthorsLatexmk, Sources
+from pgfpress.isolation.pieces import Isolation
 from pgfpress.pdf import undated
 from pgfpress.project import Document, Project
+from pgfpress.proof.isolation_cache import current_isolation
+from pgfpress.revision.changes import DocumentChanges
+from pgfpress.revision.history import Revision
+from pgfpress.revision.numbers import values_in
 from pgfpress.tex import process
-from pgfpress.tex.values import Value, read_values, values_file
+from pgfpress.tex.values import Value, values_file
 
 _DRIVER = "pgfpress-diff.tex"
 
@@ -31,7 +35,7 @@ def write_diff(
     if out.is_dir() or out.suffix.lower() != ".pdf":
         cause = "is a folder" if out.is_dir() else "is not the name of a PDF file"
         raise PressError(cause, "Give a file such as --out changes.pdf.", file=out)
-    past = Past(project.root, revision)
+    past = Revision(project.root, revision)
     if document.main not in past.paths:
         remedy = "Give a revision that has it under this name."
         raise PressError(f"did not exist at '{revision}'", remedy, file=document.main)
@@ -43,37 +47,52 @@ def write_diff(
             raise PressError("is read by the manuscript", "Give --out another name.", file=out)
         for warning in sources.left_out(project.root):
             messages.warn(warning)
-        old, new = _manuscripts(project, document, past, messages)
-        marks = find_marks(sources, past, old.whole(), new.whole(), messages.warn)
-        before, now = _values(document, past, old, messages)
-        old, new, earlier = comparable(old, new, before, now)
+        marks = Marks()
+        old, new = _manuscripts(project, document, past, marks, messages)
+        texts = Versions(old.whole(), new.whole())
+        changes = _mark_generated(project, sources, past, texts, marks, messages)
+        mark_included(marks, sources, past, texts)
+        now = values_in(generated.read(document.figs / generated.VALUES))
+        old, new, earlier = comparable(old, new, changes.values, now)
         earlier = {name: value for name, value in earlier.items() if name in old.whole()}
         pdf = _typeset(latexmk, sources, (old, new), earlier, marks, past.name, messages)
+        # TeX's recorder knows every file that was read, so no change goes unmentioned.
+        others = [path for path in sources.read + sources.databases if path not in marks.compared]
+        unmarked = past.differing(list(dict.fromkeys(others)))
     files.clear_partials(out.parent)
     files.write(out, pdf)
+    for path in unmarked:
+        messages.warn(f"{files.shown(path, project.root)} has changed, but that is not marked")
     messages.say(f"wrote {out}")
-    for name, value in earlier.items():
-        if (name := name.removeprefix(OLD_PREFIX)) in now:
-            messages.say(f"the value {name} was {value.text} and is {now[name].text}")
+    for name, then, today in changes.values:
+        if then and today and OLD_PREFIX + name in earlier:
+            messages.say(f"the value {name} was {then.text} and is {today.text}")
     for verdict, names in marks.listed.items():
         messages.say(f"{verdict}: {', '.join(names)}")
-    if not marks.listed and old.whole().split() == new.whole().split():
+    if not marks.listed and not unmarked and old.whole().split() == new.whole().split():
         messages.say(f"Nothing that it prints has changed since {revision}.")
 
 
 def _manuscripts(
-    project: Project, document: Document, past: Past, messages: Messages
+    project: Project, document: Document, past: Revision, marks: Marks, messages: Messages
 ) -> tuple[Manuscript, Manuscript]:
     untracked = set()
 
-    def now(path: Path) -> bytes | None:
+    def on_disk(path: Path) -> bytes | None:
         return path.read_bytes() if os.path.isfile(path) else None
+
+    def now(path: Path) -> bytes | None:
+        content = on_disk(path)
+        if content is not None and not generated.read_stamp(content):
+            marks.compared.add(path)
+        return content
 
     def then(path: Path) -> bytes | None:
         """A file that the old text inputs but git lacks is taken as it is today."""
         if path in past.paths or path.parent == document.figs:
             return past.read(path)
-        if (content := now(path)) is not None:
+        content = on_disk(path)
+        if content is not None:
             untracked.add(files.shown(path, project.root))
         return content
 
@@ -83,16 +102,33 @@ def _manuscripts(
     return found
 
 
-def _values(
-    document: Document, past: Past, old: Manuscript, messages: Messages
-) -> tuple[dict[str, Value], dict[str, Value]]:
-    path = document.figs / generated.VALUES
-    now = read_values(decode(path.read_bytes())) if path.is_file() else {}
-    content = past.read(path)
-    if content is None and now and "\\result" in old.body:
+def _mark_generated(
+    project: Project,
+    sources: Sources,
+    past: Revision,
+    texts: Versions,
+    marks: Marks,
+    messages: Messages,
+) -> DocumentChanges:
+    """This starts from the same pieces as `proof` does."""
+    document, pieces = sources.document, Isolation()
+    if generated.stamps(document.figs):
+        plan = Plan(project)
+        pieces = current_isolation(plan, plan.state(document))
+    changes = DocumentChanges(past, project, document, pieces)
+    values = document.figs / generated.VALUES
+    marks.compared.add(values)
+    if generated.VALUES not in changes.old_files and changes.values and "\\result" in texts.old:
         name = f"{document.figs_prefix}/{generated.VALUES}"
         messages.warn(f"git does not have {name} at {past.name}, so no changed value is marked")
-    return read_values(decode(content or b"")), now
+    # If the old text inputs generated files and git has none, they were ignored and are not new.
+    names = [f"{document.figs_prefix}/{piece.name}" for piece in pieces.pieces]
+    ignored = [] if changes.old_pieces else [name for name in names if name in texts.old]
+    for name in dict.fromkeys(ignored):
+        messages.warn(f"git does not have {name} at {past.name}, so changes in it are not marked")
+    known = [piece for piece, name in zip(pieces.pieces, names, strict=True) if name not in ignored]
+    mark_generated(marks, sources, changes, known, texts)
+    return changes
 
 
 def _typeset(

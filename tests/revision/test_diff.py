@@ -1,6 +1,10 @@
-"""`pgfpress diff`: text, values, tables and figures are marked against a git revision."""
+"""`pgfpress diff`: text, values, tables and figures are marked against a git revision.
+
+`build` and `proof --against` have to tell the same story.
+"""
 
 import ctypes
+import re
 import subprocess
 
 import pypdfium2
@@ -18,16 +22,22 @@ from support import Paper, Pdf
 pytestmark = pytest.mark.xdist_group("diff")
 MAIN = r"""
 \documentclass{article}
-\usepackage{pgf,graphicx,siunitx,hyperref}
+\usepackage{pgf,graphicx,siunitx,import,hyperref}
+\input{style.def}\newcommand\chap[1]{\input{\parts/#1}}\def\parts{parts}
 \input{figs/values.tex}
 \newcommand\slope{$b = \result{b}$}\newcommand\tool{Anvil}
 \begin{document}
 \input{parts/intro}
+\InputIfFileExists{result.tex}{}{} \chap{aim} \csname input\endcsname{hidden}
 With \tool, \slope, a force of \num{\result{force}}, and \result{same} runs. \result{note}
-\input{figs/scores.tex}
+\input{figs/scores.tex} \input{figs/order.tex} \input{figs/fixed.tex}
 
 \begin{minipage}{5cm}\input{figs/moved.pgf}\end{minipage}
 \begin{minipage}{5cm}\input{figs/still.pgf}\end{minipage}
+
+\begin{minipage}{4cm}\input{figs/band.pgf}\end{minipage}
+\begin{minipage}{4cm}\input{figs/quoting.pgf}\end{minipage}
+\begin{minipage}{4cm}\input{figs/left.pgf}\end{minipage}
 
 \includegraphics[width=1cm]{photo} \includegraphics[width=1cm]{dropped}
 \end{document}
@@ -38,9 +48,17 @@ for name, number in {"b": 0.111, "force": 31, "same": 555}.items():
     pgfpress.value(name, number)
 pgfpress.value("note", "All of these were cheap to run.")
 pgfpress.table("scores", pd.DataFrame({"model": ["ann", "bob"], "score": [0.25, 12.5]}), ".2f")
-for name, top in (("moved", 7), ("still", 9)):
-    fig, ax = plt.subplots(figsize=(2, 1))
-    ax.plot([1, top, 2])
+pgfpress.table("order", pd.DataFrame({"n": [81, 82]}, index=["up", "down"]).iloc[::1])
+pgfpress.table("fixed", pd.DataFrame({"n": [91, 92]}))
+for name, top in (("moved", 7), ("still", 9), ("band", 1.2), ("quoting", 3), ("left", 4)):
+    fig, ax = plt.subplots(figsize=(1.5, 1))
+    if name == "band":
+        ax.fill_between([0, 1], 1, top, alpha=0.01, lw=0)
+        ax.set_ylim(0, 3)
+    else:
+        ax.plot([1, top, 2])
+    if name == "quoting":
+        ax.set_title(r"\\result{b}")
     ax.set_axis_off()
     fig.savefig(name)
 """
@@ -70,19 +88,32 @@ def revised(tmp_path_factory):
     paper = Paper(tmp_path_factory.mktemp("revised"))
     paper.write("tex/main.tex", MAIN)
     paper.write("tex/parts/intro.tex", "An early draft, see \\ref{lost}. % A comment.\n")
+    paper.write("tex/style.def", "\\relax\n")
+    for name, word in (("result", "raised"), ("parts/aim", "modest"), ("hidden", "one")):
+        paper.write(f"tex/{name}.tex", word)
     paper.script("all", SCRIPT)
     for name in ("photo", "dropped"):
         Image.new("RGB", (9, 9), "green").save(paper.root / f"tex/{name}.png")
     paper.run()
     commit(paper)
     paper.write("tex/parts/intro.tex", "An improved draft.\n")
+    for name, word in (("result", "lowered"), ("parts/aim", "bold"), ("hidden", "two")):
+        paper.write(f"tex/{name}.tex", word)
+    paper.edit("tex/main.tex", r"\input{figs/left.pgf}", "")
     paper.edit("tex/main.tex", "Anvil", "Hammer")
     paper.edit("tex/main.tex", r" \includegraphics[width=1cm]{dropped}", "")
     changes = {"0.111": "0.222", "31": "47", "cheap": "costly", "0.25, 12.5": "0.75, 12.5, 3"}
-    for old, new in (changes | {'"bob"': '"bob", "cy"', ", 7)": ", 0)"}).items():
+    changes |= {
+        '"bob"': '"bob", "cy"',
+        ", 7)": ", 0)",
+        "1.2)": "2)",
+        "::1": "::-1",
+        ', ("left", 4)': "",
+    }
+    for old, new in changes.items():
         paper.edit("figsrc/all.py", old, new)
     Image.new("RGB", (9, 9), "yellow").save(paper.root / "tex/photo.png")
-    paper.run()
+    paper.built = paper.run()
     return paper, paper.run("diff", "HEAD", "--out", "changes.pdf")
 
 
@@ -92,17 +123,49 @@ def test_words_macros_values_and_cells_are_marked_and_nothing_else(revised):
     assert all(old in red for old in ("early", "(lost)", "Anvil", "0.111", "31", "cheap", "0.25"))
     assert all(new in blue for new in ("improved", "Hammer", "0.222", "47", "costly", "0.75cy3.00"))
     assert not any(same in red + blue for same in ("555", "these", "bob", "12.50"))
-    assert "the value b was 0.111 and is 0.222" in said and "warning" not in said
+    assert "the value b was 0.111 and is 0.222" in said
+
+
+def test_text_is_marked_however_it_is_input_or_else_its_file_is_named(revised):
+    paper, said = revised
+    red, blue = coloured(paper.root / "changes.pdf")
+    assert "raisedmodest" in red and "loweredbold" in blue
+    assert re.findall("warning: (.*)", said) == [
+        "tex/hidden.tex has changed, but that is not marked"
+    ]
+
+
+def test_build_proof_and_diff_agree(revised):
+    paper, diff = revised
+    proof = paper.run("proof", "--against", "HEAD")
+    changed = {"scores", "order", "moved", "band", "quoting"}
+    assert set(re.findall(r"(?m)^(\w+).* has changed, in", proof)) == changed
+    assert set(re.search("changed: (.*), photo.png", diff)[1].split(", ")) == changed
+    assert "left is gone" in proof and "removed: left," in diff
+
+    values = re.findall(r"value (\w+) changed from (.*) to (.*)", paper.built)
+    assert [name for name, _, _ in values] == ["b", "force", "note"]
+    assert re.findall(r"the value (\w+) moved from (.*) to (.*)", proof) == values
+    # A value that is a sentence is marked word by word, and not listed.
+    assert re.findall(r"the value (\w+) was (.*) and is (.*)", diff) == values[:2]
+
+    assert "table scores (ann; score) changed from 0.25 to 0.75" in paper.built
+    assert "  ann, score moved from 0.25 to 0.75" in proof
+    assert len(re.findall(r"table scores \(", paper.built)) == 3
+    assert "scores (table) has changed, in 3 of its cells" in proof
 
 
 def test_changed_pictures_are_framed_and_their_earlier_versions_follow(revised):
     paper, said = revised
-    assert "changed: scores, moved, photo.png\nremoved: dropped\n" in said
+    assert (
+        "changed: scores, order, moved, band, quoting, photo.png\nremoved: left, dropped\n" in said
+    )
     pdf = Pdf(paper.root / "changes.pdf")
-    assert pdf.text(0).count("changed") == 2
-    assert "moved(changed)photo.png(changed)dropped(removed)" in pdf.text(1)
-    green = [(pdf.pixels(page) == (0, 128, 0)).all(axis=2).any() for page in (0, 1)]
-    assert green == [False, True]
+    assert pdf.text(0).count("changed") == 4
+    earlier = re.findall(r"([a-z.]+)\((?:changed|removed)\)", pdf.text())
+    assert earlier == ["order", "moved", "band", "quoting", "left", "photo.png", "dropped"]
+    green = [(pdf.pixels(page) == (0, 128, 0)).all(axis=2).any() for page in range(pdf.pages)]
+    assert not green[0] and any(green[1:])
 
 
 @pytest.mark.parametrize(
