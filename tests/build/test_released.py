@@ -6,10 +6,11 @@ by commit 08bdf2a, then given two more scripts, and built.
 """
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 from pgfpress import generated
-from pgfpress.build.records import load_records
+from pgfpress.build.records import load_records, save_record
 from pgfpress.project import load_project
 from pgfpress.tex.values import read_values
 from support import squeezed
@@ -58,6 +59,18 @@ def test_the_files_and_records_of_0_2_0_are_read():
     assert list(records) == ["curve.py", "runs.py --quick", "scores.py"]
     assert "file:results/sweep/results.csv" in records["scores.py"].inputs
     assert records["curve.py"].facts_of("curve").width == 170.08
+
+
+def test_its_records_are_written_again_to_the_byte(tmp_path):
+    project = load_project(ADOPTED)
+    copy = replace(project, records=tmp_path / "records", build=tmp_path / "build")
+    for record in load_records(project, project.paper, list(project.all_runs())).values():
+        save_record(copy, copy.paper, record)
+    old, new = (
+        {path.name: path.read_bytes() for path in each.records_folder.glob("main/*")}
+        for each in (project, copy)
+    )
+    assert len(old) == 3 and new == old
 
 
 def test_a_clone_of_0_2_0_is_fresh_and_follows_its_data(checkout, tmp_path):

@@ -132,7 +132,7 @@ class FigsFolder:
         state = next((state for state in states if script in state.records), None)
         if state is None:
             return present
-        recorded = {name: Value(*value) for name, value in state.records[script].values.items()}
+        recorded = dict(state.records[script].values)
         if recorded == present or self._plan.describes_disk(state, script):
             return recorded
         stamp = generated.read_stamp(generated.read(self.path / generated.VALUES) or b"")

@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from pgfpress.errors import PressError
 from pgfpress.layout.siblings import AgreedLayout
+from pgfpress.probe.model import Place
 from pgfpress.script.job import Job, Output, Result
 
 _SEED = "Seed its random numbers, and publish nothing that depends on the clock."
@@ -23,7 +23,7 @@ class JoinedResult(Result):
     agreed: Mapping[str, AgreedLayout] = field(default_factory=dict)  # as in its `Job`
     # For each further width, the figures that were drawn at it and their placements.
     further_outputs: list[dict[str, Output]] = field(default_factory=list)
-    further_slots: list[dict[str, Any]] = field(default_factory=list)
+    further_slots: list[dict[str, Place]] = field(default_factory=list)
 
     def renderings(self, name: str) -> list[Output]:
         return [each[name] for each in (self.outputs, *self.further_outputs) if name in each]

@@ -7,8 +7,7 @@ macro needs no script to run unless it changes one of them.
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
 from pgfpress.build.records import Record
 from pgfpress.build.state import DocumentState
@@ -63,6 +62,6 @@ def measure_rest(state: DocumentState, records: Iterable[Record]) -> None:
         record.local.labels_match = record.script not in differing
 
 
-def _same(old: Sequence[Any], new: Sequence[Any]) -> bool:
+def _same(old: Box, new: Box) -> bool:
     """TeX words an error differently from one release to the next, so only its presence counts."""
-    return list(old) == list(new) or bool(Box(*old).error and Box(*new).error)
+    return old == new or bool(old.error and new.error)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import contextlib
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pgfpress import caches, files, generated
 from pgfpress.build import inputs, labels, renderings, settings, versions, widths
 from pgfpress.build.folder import FigsFolder
-from pgfpress.build.records import Record, load_records, save_local
+from pgfpress.build.records import Record, Settings, load_records, save_local
 from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import ABSENT, Fingerprints
@@ -18,6 +18,7 @@ from pgfpress.layout.siblings import AgreedLayout
 from pgfpress.probe.cache import LeftoverTex, ProbeCache
 from pgfpress.probe.model import Probe, placement_change
 from pgfpress.project import Document, Project
+from pgfpress.tex.box import Box
 
 __all__ = ["DocumentState", "Plan", "Stale", "require_fresh", "stale"]
 
@@ -107,10 +108,9 @@ class Plan:
         name = " ".join([run.script.stem, *run.args])
         return Stale(state.document, script, tuple(figures) or (name,), tuple(reasons))
 
-    def settings(self, state: DocumentState, figures: Collection[str]) -> dict[str, Any]:
+    def settings(self, state: DocumentState, figures: Collection[str]) -> Settings:
         """The settings of a run that draws these figures for this document."""
-        common = settings.of_document(self.project, state)
-        return common | settings.of_figures(self.project, figures, self._journal_rules)
+        return settings.of_run(state, figures, self._journal_rules)
 
     def compare_inputs(self, record: Record) -> inputs.InputComparison:
         return inputs.compare(record, self.prints, self.project.root)
@@ -148,7 +148,7 @@ class Plan:
 
     def _probe(self, document: Document) -> tuple[ProbeCache, Probe, dict[str, Record]]:
         records = load_records(self.project, document, self.scripts)
-        known: dict[str, dict[str, Any]] = {}
+        known: dict[str, dict[str, Box]] = {}
         for record in records.values():
             for slot, boxes in record.boxes.items():
                 known.setdefault(slot, {}).update(boxes)
@@ -198,9 +198,7 @@ class Plan:
             yield f"{path} was {'edited' if (self.project.root / path).exists() else 'deleted'}"
         if record.local.built_here:
             yield from versions.changes(record.versions, self.versions)
-        for key, value in self.settings(state, record.facts).items():
-            if value != record.settings.get(key):
-                yield f"the {key} setting changed"
+        yield from settings.setting_changes(record.settings, self.settings(state, record.facts))
         yield from _slot_changes(state, record)
         for name in record.saved:
             if state.draws(name) == (name in record.left_out):

@@ -2,6 +2,7 @@
 
 A record has two parts. The shared part lies in `.pgfpress/records/` and is meant to be committed,
 so it holds nothing that is true of one machine alone. The local part lies in the build folder.
+Only this module knows how either is spelled in JSON.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ import math
 import os
 import re
 import zlib
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -21,7 +22,10 @@ from pgfpress import files, store
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
 from pgfpress.layout.siblings import AgreedLayout, Proposal
+from pgfpress.probe.model import Place, Placement, SlotFont
 from pgfpress.project import Document, Project
+from pgfpress.tex.box import Box
+from pgfpress.tex.values import Value
 
 if TYPE_CHECKING:
     from pgfpress.checks.facts import Facts
@@ -31,6 +35,8 @@ FORMAT = 2
 # script runs again, so nobody has to resolve a conflict in a record.
 _ATTRIBUTES = "*.json -text merge=union linguist-generated\n"
 _OUTSIDE_CHECKSUM = re.compile(rb'\n "(?:checksum|versions)": [^\n]*')
+# The settings that are stored only if they are not empty.
+_EMPTY_SETTINGS: dict[str, Any] = {"ignore_later_errors": [], "fit": {}, "journal": ""}
 
 
 class Rendering(NamedTuple):
@@ -60,6 +66,26 @@ class LocalRecord:
     missing_deleted: bool = False
 
 
+class Settings(NamedTuple):
+    """The settings that a run's outputs depend on. Paths are spelled as `inputs.portable` does."""
+
+    engine: str
+    figs: str
+    supplement: bool
+    input_encoding: str
+    portable: bool
+    commands: list[str]
+    results: str
+    templates: str
+    saved_as: dict[str, str]
+    unused_figures: str
+    made_by: dict[str, str]
+    ignore_later_errors: list[str]
+    # These two count only for a run that draws figures.
+    fit: dict[str, str]  # by figure
+    journal: str  # a checksum of the journal's rules
+
+
 class Record(NamedTuple):
     """One run of one script for one document. Fields that `Result` also has mean the same."""
 
@@ -68,16 +94,18 @@ class Record(NamedTuple):
     left_out: Sequence[str]  # the saved names that were not drawn for this document
     outputs: Mapping[str, str]  # each file in figs/ to the SHA-256 of its first rendering
     renderings: Mapping[str, Sequence[Rendering]]  # for each of those files but the sidecars
-    facts: Mapping[str, Sequence[Any]]  # by figure, `Facts.to_json` of each rendering
-    values: Mapping[str, Sequence[str]]
+    # By figure, the facts of each rendering. They stay JSON until `facts_of` is asked for them,
+    # since reading them would slow down a build with nothing to do.
+    facts: Mapping[str, Sequence[Mapping[str, Any]]]
+    values: Mapping[str, Value]
     written: Mapping[str, str]
     inputs: Mapping[str, Fingerprint]
     versions: Mapping[str, str]
-    settings: Mapping[str, Any]
-    slots: Sequence[Mapping[str, Any]]  # one mapping for each of `widths.probes_by_width`
+    settings: Settings
+    slots: Sequence[Mapping[str, Place]]  # one mapping for each of `widths.probes_by_width`
     proposals: Mapping[str, Proposal]  # by figure
     agreed: Mapping[str, AgreedLayout]  # the entries of `Job.agreed` for its figures
-    boxes: Mapping[str, Mapping[str, list[Any]]]
+    boxes: Mapping[str, Mapping[str, Box]]  # by slot, then by the label's TeX
     macros: Mapping[str, bool]
     live: bool
     unknown_results: Sequence[str]
@@ -101,13 +129,7 @@ def load_records(project: Project, document: Document, scripts: list[str]) -> di
 
 def save_record(project: Project, document: Document, record: Record) -> None:
     """Write both parts. The shared one stays as it is if only the versions differ."""
-    fields = {name: value for name, value in record._asdict().items() if name != "local"}
-    for key in ("proposals", "agreed"):
-        fields[key] = {name: vars(layout) for name, layout in fields[key].items()}
-    text = _indented({**fields, "format": FORMAT, "checksum": "", "versions": None}) + "\n"
-    record.local.checksum = _checksum(text.encode())
-    text = text.replace('\n "checksum": ""', f'\n "checksum": "{record.local.checksum}"')
-    text = text.replace('\n "versions": null', f'\n "versions": {_line(record.versions)}')
+    text, record.local.checksum = _to_text(record)
     name = _file_name(record.script)
     store.save(_local_folder(project, document) / name, vars(record.local))
     old = _load(project, document, name)
@@ -157,13 +179,89 @@ def _load(project: Project, document: Document, name: str) -> Record | None:
             local = LocalRecord(checksum, local.seconds)
         elif local.built_here:
             fields["versions"] = local.versions
-        renderings = fields["renderings"].items()
-        fields["renderings"] = {file: [Rendering(*r) for r in each] for file, each in renderings}
-        fields["proposals"] = {n: Proposal.from_json(x) for n, x in fields["proposals"].items()}
-        fields["agreed"] = {n: AgreedLayout.from_json(x) for n, x in fields["agreed"].items()}
-        return Record(**fields, local=local)
+        return _from_json(fields, local)
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
+
+
+def _to_text(record: Record) -> tuple[str, str]:
+    """The shared part as it is stored, and its checksum. The versions take one line."""
+    text = _indented({**_to_json(record), "format": FORMAT, "checksum": "", "versions": None})
+    checksum = _checksum(f"{text}\n".encode())
+    text = text.replace('\n "checksum": ""', f'\n "checksum": "{checksum}"')
+    text = text.replace('\n "versions": null', f'\n "versions": {_line(record.versions)}')
+    return f"{text}\n", checksum
+
+
+def _to_json(record: Record) -> dict[str, Any]:
+    """JSON itself writes the named tuples that are not converted here, as lists."""
+    fields = record._asdict()
+    del fields["local"]
+    return fields | {
+        "settings": _settings_to_json(record.settings),
+        "slots": [_converted(places, _place_to_json) for places in record.slots],
+        "proposals": _converted(record.proposals, vars),
+        "agreed": _converted(record.agreed, vars),
+    }
+
+
+def _from_json(fields: dict[str, Any], local: LocalRecord) -> Record:
+    def renderings(stored: list[Any]) -> list[Rendering]:
+        return [Rendering(*each) for each in stored]
+
+    def boxes(stored: dict[str, Any]) -> dict[str, Box]:
+        return {tex: Box(*box) for tex, box in stored.items()}
+
+    typed: dict[str, Any] = {
+        "renderings": _converted(fields["renderings"], renderings),
+        "values": {name: Value(*value) for name, value in fields["values"].items()},
+        "settings": _settings_from_json(fields["settings"]),
+        "slots": [_converted(places, _place_from_json) for places in fields["slots"]],
+        "proposals": _converted(fields["proposals"], Proposal.from_json),
+        "agreed": _converted(fields["agreed"], AgreedLayout.from_json),
+        "boxes": _converted(fields["boxes"], boxes),
+    }
+    return Record(**(fields | typed), local=local)
+
+
+def _converted(mapping: Mapping[str, Any], convert: Callable[[Any], Any]) -> dict[str, Any]:
+    return {key: convert(value) for key, value in mapping.items()}
+
+
+def _settings_to_json(settings: Settings) -> dict[str, Any]:
+    stored = settings._asdict()
+    stored["input encoding"] = stored.pop("input_encoding")
+    return {key: value for key, value in stored.items() if value or key not in _EMPTY_SETTINGS}
+
+
+def _settings_from_json(stored: dict[str, Any]) -> Settings:
+    fields = _EMPTY_SETTINGS | stored
+    return Settings(input_encoding=fields.pop("input encoding"), **fields)
+
+
+def _place_to_json(place: Place) -> object:
+    if not isinstance(place, Placement):
+        return place
+    stored = place._asdict()
+    heights = [stored.pop("height"), stored.pop("free_height")]
+    if place.height is not None:
+        stored["height"] = heights
+    return {key: value for key, value in stored.items() if value}
+
+
+def _place_from_json(stored: Any) -> Place:
+    if not isinstance(stored, dict):
+        return "elsewhere" if stored else None
+    height, free_height = stored.get("height", (None, None))
+    return Placement(
+        widths=tuple(stored["widths"]),
+        font=SlotFont(*stored["font"]),
+        sharing=tuple(map(tuple, stored.get("sharing", ()))),
+        traits=tuple(stored.get("traits", ())),
+        beside=tuple(stored.get("beside", ())),
+        height=height,
+        free_height=free_height,
+    )
 
 
 def _checksum(data: bytes) -> str:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 import zlib
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterator
 
 from pgfpress import caches
 from pgfpress.build.inputs import portable
+from pgfpress.build.records import Settings
 from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
 from pgfpress.project import Project
@@ -17,28 +17,32 @@ from pgfpress.project import Project
 _NOT_DRAWN = ("name", "title", "source", "second_hand", "formats", "max_megabytes")
 
 
-def of_document(project: Project, state: DocumentState) -> dict[str, Any]:
-    root, lenient = project.root, sorted(project.ignore_later_errors)
-    return {
-        "engine": state.document.engine,
-        "figs": state.document.figs_prefix,
-        "supplement": state.document.is_supplement,
-        "input encoding": state.probe.input_encoding,
-        "portable": project.portable,
-        "commands": list(project.commands),
-        "results": portable(project.results, root),
-        "templates": portable(project.templates, root),
-        "saved_as": {name: portable(path, root) for name, path in project.saved_as.items()},
-        "unused_figures": "skip" if project.skips_unused else "draw",
-        "made_by": dict(project.made_by),
-        **({"ignore_later_errors": lenient} if lenient else {}),
-    }
+def of_run(state: DocumentState, figures: Collection[str], journal: str) -> Settings:
+    """For a run that draws these figures for this document. `journal` is from `journal_rules`."""
+    project, document = state.cache.project, state.document
+    root = project.root
+    return Settings(
+        engine=document.engine,
+        figs=document.figs_prefix,
+        supplement=document.is_supplement,
+        input_encoding=state.probe.input_encoding,
+        portable=project.portable,
+        commands=list(project.commands),
+        results=portable(project.results, root),
+        templates=portable(project.templates, root),
+        saved_as={name: portable(path, root) for name, path in project.saved_as.items()},
+        unused_figures="skip" if project.skips_unused else "draw",
+        made_by=dict(project.made_by),
+        ignore_later_errors=sorted(project.ignore_later_errors),
+        fit={name: project.fit_of(name) for name in figures},
+        journal=journal if figures else "",
+    )
 
 
-def of_figures(project: Project, figures: Collection[str], journal: str) -> dict[str, Any]:
-    """What only figures depend on. `journal` is from `journal_rules`."""
-    fits = {name: project.fit_of(name) for name in figures}
-    return {"fit": fits, "journal": journal} if figures else {}
+def setting_changes(recorded: Settings, now: Settings) -> Iterator[str]:
+    for name, old, new in zip(Settings._fields, recorded, now, strict=True):
+        if old != new:
+            yield f"the {'input encoding' if name == 'input_encoding' else name} setting changed"
 
 
 def journal_rules(project: Project) -> str:

@@ -56,7 +56,7 @@ class ProbeCache:
         ):
             return last
         probe = self._run(resolve=bool(last and last.resolved and live))
-        boxes = (Box(*box) for boxes in probe.boxes.values() for box in boxes.values())
+        boxes = (box for boxes in probe.boxes.values() for box in boxes.values())
         if not probe.resolved and (probe.printed or any(map(needs_references, boxes))):
             return self.resolve()
         return probe

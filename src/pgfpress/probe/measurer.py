@@ -11,7 +11,6 @@ import re
 import threading
 from collections.abc import Collection, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
 
 from pgfpress.errors import PressError
 from pgfpress.probe.cache import ProbeCache, needs_references
@@ -63,12 +62,12 @@ class Measurer:
         own = self.probe
         return (probe.inputs, probe.slots, probe.printed) == (own.inputs, own.slots, own.printed)
 
-    def learn(self, boxes: Mapping[str, Mapping[str, list[Any]]]) -> None:
+    def learn(self, boxes: Mapping[str, Mapping[str, Box]]) -> None:
         """Take over recorded measurements. The probe's own are newer, and take precedence."""
         for slot, measured in boxes.items():
             for tex, box in measured.items():
-                if (slot, tex) not in self._known and not Box(*box).undefined and not lasts(tex):
-                    self._known[slot, tex] = Box(*box)
+                if (slot, tex) not in self._known and not box.undefined and not lasts(tex):
+                    self._known[slot, tex] = box
 
     def known(self, labels: Mapping[str, Iterable[str]]) -> dict[tuple[str, str], Box]:
         """Those of these labels, which are listed by slot, that need no measuring."""
@@ -216,7 +215,7 @@ class Measurer:
 
 
 def _measured_in(probe: Probe) -> dict[tuple[str, str], Box]:
-    return {(slot, tex): Box(*box) for slot, own in probe.boxes.items() for tex, box in own.items()}
+    return {(slot, tex): box for slot, own in probe.boxes.items() for tex, box in own.items()}
 
 
 def setting(slot: Slot) -> Hashable:

@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, NamedTuple
 
 from pgfpress.fingerprints import Fingerprint
+from pgfpress.tex.box import Box
 
 _TOLERANCE = 1.0
 END = ""  # the name of the stop at \end{document}, where figures without a slot are measured
@@ -117,8 +118,8 @@ class Probe:
     stopped: tuple[str, str, str, int | None] | None  # why TeX gave up: cause, remedy, file, line
     inputs: Mapping[str, Fingerprint]  # the answer holds for as long as these do
     resolved: bool = False  # whether references were resolved
-    # The recorded labels as they measure now: slot, then TeX, to a Box as a list.
-    boxes: Mapping[str, Mapping[str, list[Any]]] = field(default_factory=dict)
+    # The recorded labels as they measure now: by slot, then by TeX.
+    boxes: Mapping[str, Mapping[str, Box]] = field(default_factory=dict)
     tables: tuple[TableSize, ...] = ()  # the generated tables that it inputs
     printed: Mapping[str, str] = field(default_factory=dict)  # see `LabelState`
 
@@ -137,59 +138,83 @@ class Probe:
     def from_json(cls, data: Mapping[str, Any]) -> Probe:
         slots = tuple(Slot(**slot | {"traits": tuple(slot["traits"])}) for slot in data["slots"])
         tables = tuple(TableSize(**table) for table in data["tables"])
-        return cls(**{**data, "slots": slots, "tables": tables})
+        boxes = {
+            slot: {tex: Box(*box) for tex, box in own.items()}
+            for slot, own in data["boxes"].items()
+        }
+        return cls(**{**data, "slots": slots, "tables": tables, "boxes": boxes})
+
+
+class SlotFont(NamedTuple):
+    """The fields of a `Slot` that describe its font."""
+
+    family: str
+    size: float
+    encoding: str
+    families: Mapping[str, str]
+    context: str
+
+
+class Placement(NamedTuple):
+    """All that a figure's layout depends on, over all the slots at which it is input."""
+
+    widths: tuple[float, ...]
+    font: SlotFont
+    sharing: tuple[tuple[float, ...], ...] = ()  # what else decides each slot's width, if anything
+    traits: tuple[str, ...] = ()
+    beside: tuple[str, ...] = ()  # the other figures of its float
+    height: float | None = None  # the figure's as drawn
+    # Only for a figure that it limited, so that an edit to a caption rebuilds no other.
+    free_height: float | None = None
+
+
+# It is "elsewhere" for a figure that only another document inputs, and None if none does.
+Place = Placement | Literal["elsewhere"] | None
 
 
 def placement(
     name: str, probe: Probe, elsewhere: frozenset[str], height: float | None = None
-) -> Any:
-    """All that a figure's layout depends on, as JSON.
-
-    It is "elsewhere" for a figure that only another document inputs, and None if none does.
-    `height` is the figure's as drawn. The free height counts only for a figure that it limited,
-    so that an edit to a caption rebuilds no other.
-    """
+) -> Place:
     slot = probe.slot(name)
     if slot is None:
         return "elsewhere" if name in elsewhere else None
     own = [other for other in probe.slots if other.name == name]
-    found: dict[str, Any] = {
-        "widths": sorted({other.width for other in own}),
-        "font": [slot.family, slot.size, slot.encoding, dict(slot.families), slot.context],
-    }
-    rules = ([s.line_width, s.keeps_size, s.shared_width, s.box_height, s.scale] for s in own)
-    if name != END and any(_is_shared(other) for other in own):
-        found["sharing"] = [list(rule) for rule in sorted(set(map(tuple, rules)))]
-    if traits := sorted({trait for other in own for trait in (*other.traits, other.via)} - {""}):
-        found["traits"] = traits
+    sharing: set[tuple[float, ...]] = set()
+    if name != END and any(map(_is_shared, own)):
+        sharing = {(s.line_width, s.keeps_size, s.shared_width, s.box_height, s.scale) for s in own}
+    traits = {trait for other in own for trait in (*other.traits, other.via)}
     beside = {other.name for other in probe.slots if slot.holder and other.holder == slot.holder}
-    if beside - {name}:
-        found["beside"] = sorted(beside - {name})
-    if height is not None:
-        free = min(other.free_height or other.text_height for other in own)
-        height = round(height, 2)
-        found["height"] = [height, round(free, 1) if height >= _FILLS_HEIGHT * free else None]
-    return found
+    free = min(other.free_height or other.text_height for other in own)
+    height = None if height is None else round(height, 2)
+    is_limited = height is not None and height >= _FILLS_HEIGHT * free
+    return Placement(
+        widths=tuple(sorted({other.width for other in own})),
+        font=SlotFont(slot.family, slot.size, slot.encoding, dict(slot.families), slot.context),
+        sharing=tuple(sorted(sharing)),
+        traits=tuple(sorted(traits - {""})),
+        beside=tuple(sorted(beside - {name})),
+        height=height,
+        free_height=round(free, 1) if is_limited else None,
+    )
 
 
-def placement_change(old: Any, name: str, probe: Probe, elsewhere: frozenset[str]) -> str:
+def placement_change(old: Place, name: str, probe: Probe, elsewhere: frozenset[str]) -> str:
     """Why a figure that was drawn for the placement `old` has to be drawn again, or ""."""
-    height = old["height"][0] if isinstance(old, dict) and "height" in old else None
-    new = placement(name, probe, elsewhere, height)
+    new = placement(name, probe, elsewhere, old.height if isinstance(old, Placement) else None)
     if new == old:
         return ""
-    if not isinstance(new, dict):
+    if not isinstance(new, Placement):
         return "LaTeX stops before it reaches its place" if probe.stopped else "its slot is gone"
-    if not isinstance(old, dict):
+    if not isinstance(old, Placement):
         return "the manuscript now inputs it"
-    if new["font"] != old["font"]:
+    if new.font != old.font:
         return "the font at its slot changed"
     if name == END:
         return ""
-    if new["widths"] != old["widths"]:
-        widths = (" and ".join(f"{w:.1f}" for w in each["widths"]) for each in (old, new))
+    if new.widths != old.widths:
+        widths = (" and ".join(f"{w:.1f}" for w in each.widths) for each in (old, new))
         return "its slot changed from {} to {} pt".format(*widths)
-    if new.get("height") != old.get("height"):
+    if new.free_height != old.free_height:
         return "the height that is free for it changed"
     return "what stands around it changed"
 

@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from pgfpress import generated, limits
 from pgfpress.errors import PressError
@@ -24,6 +23,7 @@ from pgfpress.probe.transcript import Transcript, read_transcript
 from pgfpress.project import Document, Project
 from pgfpress.tex import log, process
 from pgfpress.tex import source as tex_source
+from pgfpress.tex.box import Box
 from pgfpress.tex.process import is_installed
 from pgfpress.tex.typeset import failure, recorded_inputs
 
@@ -85,13 +85,13 @@ def run_probe(
 
 def _measure_along(
     session: TexSession, labels: Labels, *, may_linger: bool
-) -> dict[str, dict[str, list[Any]]]:
-    boxes: dict[str, dict[str, list[Any]]] = {}
+) -> dict[str, dict[str, Box]]:
+    boxes: dict[str, dict[str, Box]] = {}
     while (name := session.advance(may_linger=may_linger)) is not None:
         if name in boxes:
             continue
         own = [tex for tex in labels.get(name, ()) if not lasts(tex)]
-        boxes[name] = dict(zip(own, map(list, session.measure_all(own)), strict=False))
+        boxes[name] = dict(zip(own, session.measure_all(own), strict=False))
         if session.spoiled:
             break
     return boxes
@@ -104,7 +104,7 @@ def _without_spoiler(
     labels: Labels,
     state: LabelState,
     known: Mapping[str, str] | None,
-    boxes: dict[str, dict[str, list[Any]]],
+    boxes: dict[str, dict[str, Box]],
 ) -> tuple[Probe, Mapping[str, str]]:
     name = list(boxes)[-1]
     tex, box = boxes[name].popitem()

@@ -11,7 +11,7 @@ from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
 from pgfpress.layout.siblings import AgreedLayout
-from pgfpress.probe.model import Probe
+from pgfpress.probe.model import Place, Probe
 from pgfpress.project import Document, Project
 from pgfpress.tex.box import Box
 from pgfpress.tex.values import Value
@@ -80,8 +80,8 @@ class Result:
     saved: list[str] = field(default_factory=list)  # names, those for other documents included
     inputs: dict[str, Fingerprint] = field(default_factory=dict)
     modules: list[str] = field(default_factory=list)  # the installed packages that it imported
-    slots: dict[str, Any] = field(default_factory=dict)  # by name, its `placement`
-    boxes: dict[str, dict[str, list[Any]]] = field(default_factory=dict)  # by slot, then by label
+    slots: dict[str, Place] = field(default_factory=dict)  # by name
+    boxes: dict[str, dict[str, Box]] = field(default_factory=dict)  # by slot, then by label
     macros: dict[str, bool] = field(default_factory=dict)  # whether the manuscript defines each
     live: bool = False  # whether a label uses the manuscript's macros, references or values
     unknown_results: list[str] = field(default_factory=list)  # labels with an undefined \result

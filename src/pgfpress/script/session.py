@@ -272,7 +272,7 @@ class Session:
             del boxes[earlier]
         typesetter = self.metrics.typesetter
         if typesetter.printed and slot.name != END:
-            boxes[typesetter.printed_tex()] = list(Box())
+            boxes[typesetter.printed_tex()] = Box()
 
     def _typesetter(self, slot: Slot) -> Typesetter:
         known: dict[str, Box] = {}
@@ -281,7 +281,7 @@ class Session:
             if tex not in known:
                 box = known[tex] = self._measure(slot.name, tex)
                 # Failed measurements are recorded too, or the next run would start TeX for them.
-                self.result.boxes.setdefault(slot.name, {})[tex] = list(box)
+                self.result.boxes.setdefault(slot.name, {})[tex] = box
             return known[tex]
 
         job = self.job
