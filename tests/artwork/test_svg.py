@@ -219,6 +219,11 @@ def test_narrow_gaps_and_shifts_flow_with_the_line():
     assert [(text, look.lead) for text, look in line.runs] == [("a", 0), ("b c", 18)]
 
 
+def test_the_letters_of_a_sequence_stay_in_their_columns():
+    lines = lines_of('<text x="10 20 30 40 50" y="50" font-size="12">AC GT</text>')
+    assert [line.matrix.to_values()[4] for line in lines] == [10, 20, 40, 50]
+
+
 def test_each_letter_can_have_its_own_line():
     lines = lines_of('<text x="10 10" y="20 60">ab</text>')
     assert [line.matrix.to_values()[4:] for line in lines] == [(10, 20), (10, 60)]
@@ -260,6 +265,8 @@ def test_text_becomes_whole_lines(body, expected):
         ('<rect width="9" height="9" fill="reddish"/>', "'reddish'"),
         ("<video/>", "<video>"),
         ('<g style="offset-path: ray(45deg)"/>', "offset-path"),
+        ('<rect x="1 2" width="9" height="9"/>', "x '1 2'"),
+        ('<g transform="rotate(1e999)"/>', "1e999"),
         ('<g yet-to-come="1"/>', "yet-to-come"),
         ('<g stroke-linejoin="arcs"/>', "stroke-linejoin 'arcs'"),
         ('<rect width="9vw" height="9"/>', "width '9vw'"),

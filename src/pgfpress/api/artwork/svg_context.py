@@ -80,7 +80,8 @@ class ClipPaths:
         if clip is None or tag(clip) != "clipPath":
             return None
         if clip in context.within:
-            raise Unsupported("it refers to itself")
+            self._report("a clip that refers to itself is applied once")
+            return None
         own = replace(context, style=self._cascade.in_place(clip), within=(*context.within, clip))
         inside = own.transformed(bounds)
         if own.style.get("clipPathUnits") == "objectBoundingBox":

@@ -218,7 +218,10 @@ class ShapePainter:
     def _marker(
         self, marker: Element | None, corner: Corner, context: SvgContext, is_start: bool = False
     ) -> None:
-        if marker is None or tag(marker) != "marker" or marker in context.within:
+        if marker is None or tag(marker) != "marker":
+            return
+        if marker in context.within:
+            self._drawing.omit("a marker is not drawn inside itself")
             return
         style, (wide, tall) = self._cascade.in_place(marker), context.viewport
         width = length(style.get("markerWidth"), wide, default=3)

@@ -12,7 +12,7 @@ import cssselect2
 import tinycss2
 
 from pgfpress.api.artwork import svg_support
-from pgfpress.api.artwork.svg_values import NUMBER, Style, href, length, tag
+from pgfpress.api.artwork.svg_values import NUMBER, Style, href, length, numbers, tag
 
 ROOT_STYLE: Style = {"fill": "black", "color": "black", "font-size": "16"}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -21,7 +21,7 @@ _NAMED_SIZES |= {"x-large": "24", "xx-large": "32", "smaller": "83%", "larger": 
 _SHORT_FONT = re.compile(rf"(.*?)({NUMBER}(?:px|pt|r?em|%|mm))(?:\s*/\s*\S+)?\s+(.*)")
 _FONT_LENGTH = re.compile(rf"(?<![\w#-])({NUMBER})(em|ex|rem)\b")
 _NOT_GIVEN = ("", "undefined", "null", "NaN")  # JavaScript writes these for a missing value.
-_INITIAL = {**ROOT_STYLE, "visibility": "visible"}
+_INITIAL = {**ROOT_STYLE, "visibility": "visible", "overflow": "visible"}
 _LONGEST_VALUE = 100_000  # Variables that repeat one another can grow without bound.
 _RULES_WITHOUT_EFFECT = ("font-face", "keyframes", "-webkit-keyframes", "charset", "page")
 
@@ -108,6 +108,10 @@ class Cascade:
         objections = {}
         for name, value in settings:
             objections[name] = self._set(style, name, value, parent)
+        if tag(element) not in ("text", "tspan"):  # Only text takes a list of places.
+            for name in ("x", "y"):
+                if len(numbers(style.get(name, ""))) > 1:
+                    objections[name] = f"{name} {style.pop(name)[:40]!r} is not applied"
         is_html = element.tag.startswith("{http://www.w3.org/1999/xhtml}")
         if style.get("display") != "none":
             for name, words in objections.items():
@@ -140,7 +144,7 @@ class Cascade:
             value = "inherit"
         if value in ("inherit", "unset", "initial"):
             inherits = value == "inherit" or (value == "unset" and name in svg_support.INHERITED)
-            source = parent if inherits else _INITIAL
+            source = parent if inherits and name in parent else _INITIAL
             style.pop(name, None)
             if name in source:
                 style[name] = source[name]

@@ -44,6 +44,7 @@ _BASELINE = (
 )
 _COLOUR = "currentColor"  # or any colour in sRGB
 _PAINT = rf"none|currentColor|context-(fill|stroke)|{_REFERENCE}.*"
+_OUT_OF_RANGE = re.compile(r"(?<![\w#-])-?[\d.]+[eE][+-]?[1-9]\d\d")
 _COLOURED = ("fill", "stroke", "color", "stop-color", "background-color")
 
 
@@ -186,6 +187,8 @@ def objection(name: str, value: str) -> str:
         is_fine = value == "none" or bool(sharp_shadow(value, {"color": "black"}))
     elif name in _COLOURED and parsed_colour(value):
         is_fine = True
+    elif _OUT_OF_RANGE.search(value):
+        is_fine = False
     else:
         is_fine = bool(re.fullmatch(_SETTINGS[name], value, re.IGNORECASE))
     return "" if is_fine else _WORDS.get(name, f"{name} {value[:40]!r} is not applied")

@@ -24,7 +24,7 @@ from pgfpress.api.artwork.text_runs import ANCHORS, RISES, Paint, joined, look_o
 _DROPS = {"middle": 0.26, "central": 0.35, "mathematical": 0.4, "hanging": 0.72}
 _DROPS |= {"text-before-edge": 0.9, "before-edge": 0.9}
 _DROPS |= {"text-after-edge": -0.2, "after-edge": -0.2, "ideographic": -0.2}
-_KERNING, _WORD_SPACE, _COLUMN_GAP = 0.2, 0.25, 1.5  # ems
+_KERNING, _WORD_SPACE, _COLUMN_PITCH, _COLUMN_GAP = 0.2, 0.25, 0.75, 1.5  # ems
 
 
 @dataclass
@@ -154,7 +154,7 @@ def _flowed(chunk: list[_Letter], y: float) -> tuple[list[_Piece], float, float]
         if not pieces or (abs(gap) > _COLUMN_GAP * look.size and not in_formula):
             pieces.append(_Piece(x + gap, y, letter.style, [], is_apart=bool(pieces)))
         elif abs(gap - space) > _KERNING * look.size and not in_formula:
-            if gap > _WORD_SPACE * look.size and gap - space < 2 * _WORD_SPACE * look.size:
+            if not space and _WORD_SPACE < gap / look.size < 2 * _WORD_SPACE:
                 _append(pieces[-1].runs, " ", look)
             else:
                 look = look._replace(lead=gap)
@@ -174,13 +174,26 @@ def _append(runs: list[TextSpan], text: str, look: TextLook) -> None:
         runs.append(TextSpan(text, look))
 
 
+def _is_grid(row: list[_Piece]) -> bool:
+    """Whether single letters stand in even, wide columns, as those of a sequence do."""
+    letters = ["".join(run.text for run in piece.runs).strip() for piece in row]
+    if len(row) < 4 or any(len(letter) > 1 for letter in letters):
+        return False
+    steps = [second.x - first.x for first, second in pairwise(row)]
+    pitch = min(steps)
+    if pitch < _COLUMN_PITCH * row[0].size or not pitch or len(set(letters)) == 1:
+        return False
+    return all(abs(step / pitch - round(step / pitch)) < 0.01 for step in steps)
+
+
 def _labels(row: list[_Piece]) -> Iterator[tuple[_Piece, list[TextSpan]]]:
     """Join the pieces that follow one another closely, as the parts of a word or formula do."""
     first, runs = row[0], list(row[0].runs)
+    is_grid = _is_grid(row)
     for before, piece in pairwise(row):
         width, size = text_runs.width(before.runs), max(before.size, piece.size)
         gap = piece.x - before.x - width
-        if first.anchor or piece.is_apart or abs(gap) > 0.7 * size + 0.15 * width:
+        if is_grid or first.anchor or piece.is_apart or abs(gap) > 0.7 * size + 0.15 * width:
             yield first, runs
             first, runs = piece, []
         elif gap > _WORD_SPACE * size + 0.1 * width:
