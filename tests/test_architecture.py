@@ -20,7 +20,7 @@ SOURCES = {
 # Each may import those before it.
 STAGES = """
     limits errors files decoding generated store caches fingerprints archives pdf mpl_boundary
-    project tex git data text probe backend layout checks source_data tracking script api
+    project tex git data text probe backend layout checks source_data tracking script artwork api
     isolation revision build proof overleaf export adopt foreground notebook watch cli __main__
 """.split()  # noqa: SIM905
 WRITES = {

@@ -11,9 +11,9 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 import pgfpress
-from pgfpress.api.artwork.css_colours import parsed_colour
-from pgfpress.api.artwork.drawing import Line
-from pgfpress.api.artwork.svg_reader import read_svg
+from pgfpress.artwork.css_colours import parsed_colour
+from pgfpress.artwork.drawing import Line
+from pgfpress.artwork.svg_reader import read_svg
 
 RED, BLUE, WHITE = (255, 0, 0), (0, 0, 255), (255, 255, 255)
 PINK, PALE_BLUE = (255, 127, 127), (127, 127, 255)
@@ -120,6 +120,10 @@ PICTURES = {
         '<clipPath id="a" clipPathUnits="objectBoundingBox"><rect width=".5" height="1"/>'
         '</clipPath><g clip-path="url(#a)"><rect x="60" width="40" height="99" fill="red"/></g>',
         {(70, 50): RED, (90, 50): WHITE},
+    ),
+    "a group's x": (
+        '<g x="50"><rect x="inherit" width="50" height="100" fill="red"/></g>',
+        {(25, 50): RED, (75, 50): WHITE},
     ),
     "a cut mitre": (f"<polyline {PEAK}/>", {(50, 38): RED, (50, 28): WHITE}),
     "a long mitre": (f'<polyline {PEAK} stroke-miterlimit="7"/>', {(50, 28): RED}),

@@ -14,9 +14,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
-from pgfpress.api.artwork.artists import Artwork, PdfArtwork, SvgArtwork
-from pgfpress.api.artwork.svg_reader import read_svg
-from pgfpress.api.artwork.tikz import TikzArtwork
+from pgfpress.api.tikz_artwork import TikzArtwork
+from pgfpress.artwork.artists import Artwork, PdfArtwork, SvgArtwork
+from pgfpress.artwork.svg_reader import read_svg
 from pgfpress.checks.facts import ARTWORK_LABEL
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.project import find_project

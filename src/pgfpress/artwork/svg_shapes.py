@@ -12,8 +12,8 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork import areas, group_effects, svg_values
-from pgfpress.api.artwork.drawing import (
+from pgfpress.artwork import areas, group_effects, svg_values
+from pgfpress.artwork.drawing import (
     MITRE_LIMIT,
     Pen,
     Rgba,
@@ -21,11 +21,11 @@ from pgfpress.api.artwork.drawing import (
     VectorDrawing,
     VectorShape,
 )
-from pgfpress.api.artwork.svg_context import SvgContext
-from pgfpress.api.artwork.svg_gradients import Gradient
-from pgfpress.api.artwork.svg_paths import Corner, Outline
-from pgfpress.api.artwork.svg_style import Cascade
-from pgfpress.api.artwork.svg_values import Style, length, magnification, tag, then
+from pgfpress.artwork.svg_context import SvgContext
+from pgfpress.artwork.svg_gradients import Gradient
+from pgfpress.artwork.svg_paths import Corner, Outline
+from pgfpress.artwork.svg_style import Cascade
+from pgfpress.artwork.svg_values import Style, length, magnification, tag, then
 
 Paint = Rgba | Gradient | Element | None  # The element is a <pattern>.
 _CAPS = {"round": "round", "square": "projecting"}

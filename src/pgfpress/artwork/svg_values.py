@@ -9,8 +9,8 @@ from xml.etree.ElementTree import Element
 
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork.css_colours import parsed_colour
-from pgfpress.api.artwork.drawing import Rgba, Unsupported
+from pgfpress.artwork.css_colours import parsed_colour
+from pgfpress.artwork.drawing import Rgba, Unsupported
 
 Style = Mapping[str, str]
 Size = tuple[float, float]

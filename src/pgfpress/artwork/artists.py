@@ -15,8 +15,8 @@ from matplotlib.image import AxesImage
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Bbox, IdentityTransform, TransformedPath
 
-from pgfpress.api.artwork.drawing import Bitmap, Clip, Line, TextSpan, VectorDrawing, VectorShape
-from pgfpress.api.artwork.svg_values import magnification, then
+from pgfpress.artwork.drawing import Bitmap, Clip, Line, TextSpan, VectorDrawing, VectorShape
+from pgfpress.artwork.svg_values import magnification, then
 from pgfpress.backend.geometry import rectangle
 from pgfpress.backend.picture import Sidecar
 from pgfpress.backend.renderer import Renderer

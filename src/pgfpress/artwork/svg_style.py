@@ -11,8 +11,8 @@ from xml.etree.ElementTree import Element
 import cssselect2
 import tinycss2
 
-from pgfpress.api.artwork import svg_support
-from pgfpress.api.artwork.svg_values import NUMBER, Style, href, length, numbers, tag
+from pgfpress.artwork import svg_support
+from pgfpress.artwork.svg_values import NUMBER, Style, href, length, numbers, tag
 
 ROOT_STYLE: Style = {"fill": "black", "color": "black", "font-size": "16"}
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -108,7 +108,10 @@ class Cascade:
         objections = {}
         for name, value in settings:
             objections[name] = self._set(style, name, value, parent)
-        if tag(element) not in ("text", "tspan"):  # Only text takes a list of places.
+        if tag(element) == "g":  # A group has no place that a member could inherit.
+            style.pop("x", None)
+            style.pop("y", None)
+        elif tag(element) not in ("text", "tspan"):  # Only text takes a list of places.
             for name in ("x", "y"):
                 if len(numbers(style.get(name, ""))) > 1:
                     objections[name] = f"{name} {style.pop(name)[:40]!r} is not applied"

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from pgfpress.api.artwork.css_colours import parsed_colour
-from pgfpress.api.artwork.svg_values import NUMBER, sharp_shadow
+from pgfpress.artwork.css_colours import parsed_colour
+from pgfpress.artwork.svg_values import NUMBER, sharp_shadow
 
 SHAPES = ("path", "rect", "circle", "ellipse", "line", "polyline", "polygon")
 TEXTS = ("text", "foreignObject", "flowRoot")

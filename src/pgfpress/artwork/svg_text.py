@@ -14,11 +14,11 @@ from xml.etree.ElementTree import Element
 
 from matplotlib.transforms import Affine2D
 
-from pgfpress.api.artwork import svg_support, text_runs
-from pgfpress.api.artwork.drawing import Line, TextLook, TextSpan
-from pgfpress.api.artwork.svg_style import Cascade
-from pgfpress.api.artwork.svg_values import Size, Style, length, lengths, opacity, tag
-from pgfpress.api.artwork.text_runs import ANCHORS, RISES, Paint, joined, look_of
+from pgfpress.artwork import svg_support, text_runs
+from pgfpress.artwork.drawing import Line, TextLook, TextSpan
+from pgfpress.artwork.svg_style import Cascade
+from pgfpress.artwork.svg_values import Size, Style, length, lengths, opacity, tag
+from pgfpress.artwork.text_runs import ANCHORS, RISES, Paint, joined, look_of
 
 # How far the baseline lies below a line's place, in ems.
 _DROPS = {"middle": 0.26, "central": 0.35, "mathematical": 0.4, "hanging": 0.72}

@@ -12,8 +12,8 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork import areas
-from pgfpress.api.artwork.drawing import Bitmap, Clip, Item, Line, Rgba, Unsupported, VectorShape
+from pgfpress.artwork import areas
+from pgfpress.artwork.drawing import Bitmap, Clip, Item, Line, Rgba, Unsupported, VectorShape
 
 _MOST_OVERLAPPING = 400
 _LEVELS = 4  # of opacity that a cover is rounded to

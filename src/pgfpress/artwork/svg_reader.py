@@ -18,13 +18,13 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image, ImageOps
 
-from pgfpress.api.artwork import areas, group_effects, svg_paths, svg_support, svg_values
-from pgfpress.api.artwork.drawing import Bitmap, Clip, Unsupported, VectorDrawing, VectorShape
-from pgfpress.api.artwork.svg_context import ClipPaths, SvgContext
-from pgfpress.api.artwork.svg_labels import draw_labels
-from pgfpress.api.artwork.svg_shapes import ShapePainter
-from pgfpress.api.artwork.svg_style import ROOT_STYLE, Cascade
-from pgfpress.api.artwork.svg_values import Size, Style, href, length, rectangle_of, tag, then
+from pgfpress.artwork import areas, group_effects, svg_paths, svg_support, svg_values
+from pgfpress.artwork.drawing import Bitmap, Clip, Unsupported, VectorDrawing, VectorShape
+from pgfpress.artwork.svg_context import ClipPaths, SvgContext
+from pgfpress.artwork.svg_labels import draw_labels
+from pgfpress.artwork.svg_shapes import ShapePainter
+from pgfpress.artwork.svg_style import ROOT_STYLE, Cascade
+from pgfpress.artwork.svg_values import Size, Style, href, length, rectangle_of, tag, then
 from pgfpress.errors import PressError
 
 MOST_ELEMENTS = 100_000  # counting each copy that a <use> or a marker makes

@@ -14,7 +14,7 @@ import numpy as np
 import tinycss2
 from tinycss2.color4 import parse_color
 
-from pgfpress.api.artwork.drawing import Rgba
+from pgfpress.artwork.drawing import Rgba
 
 _OPERATORS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from xml.etree.ElementTree import Element
 
-from pgfpress.api.artwork import areas, svg_blocks, svg_support, svg_text, svg_values, text_runs
-from pgfpress.api.artwork.drawing import Clip, Line, Rgba, Unsupported, VectorDrawing, VectorShape
-from pgfpress.api.artwork.svg_context import SvgContext
-from pgfpress.api.artwork.svg_shapes import ShapePainter
-from pgfpress.api.artwork.svg_style import Cascade
-from pgfpress.api.artwork.svg_values import Style, length, tag, then
+from pgfpress.artwork import areas, svg_blocks, svg_support, svg_text, svg_values, text_runs
+from pgfpress.artwork.drawing import Clip, Line, Rgba, Unsupported, VectorDrawing, VectorShape
+from pgfpress.artwork.svg_context import SvgContext
+from pgfpress.artwork.svg_shapes import ShapePainter
+from pgfpress.artwork.svg_style import Cascade
+from pgfpress.artwork.svg_values import Style, length, tag, then
 
 _SPACED_OUT = {"letter-spacing": 0.15, "word-spacing": 0.5}  # ems; less only tunes the old font
 _DISTORTED = 1.25

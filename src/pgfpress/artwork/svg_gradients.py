@@ -11,10 +11,10 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork import svg_values
-from pgfpress.api.artwork.drawing import Rgba, Unsupported
-from pgfpress.api.artwork.svg_style import Cascade
-from pgfpress.api.artwork.svg_values import Size, length, opacity, tag
+from pgfpress.artwork import svg_values
+from pgfpress.artwork.drawing import Rgba, Unsupported
+from pgfpress.artwork.svg_style import Cascade
+from pgfpress.artwork.svg_values import Size, length, opacity, tag
 
 _MOST_BANDS = 64  # in one period, apart from one more for each stop
 _BANDS_PER_CHANGE = 64  # for a channel that goes from 0 to 1

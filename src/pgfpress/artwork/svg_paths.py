@@ -13,7 +13,7 @@ from fontTools.svgLib.path import parse_path
 from fontTools.svgLib.path.arc import EllipticalArc
 from matplotlib.path import Path
 
-from pgfpress.api.artwork.svg_values import Size, Style, diagonal, length, numbers, rectangle_of
+from pgfpress.artwork.svg_values import Size, Style, diagonal, length, numbers, rectangle_of
 
 _Point = tuple[float, float]
 _NOT_PATH_DATA = re.compile(r"[^MmZzLlHhVvCcSsQqTtAaEe\d\s,.+-]")

@@ -9,8 +9,8 @@ from functools import lru_cache
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from pgfpress.api.artwork.drawing import Rgba, TextLook, TextSpan
-from pgfpress.api.artwork.svg_values import Style, length
+from pgfpress.artwork.drawing import Rgba, TextLook, TextSpan
+from pgfpress.artwork.svg_values import Style, length
 
 Paint = Callable[[Style, str], Rgba | None]  # gives the colour of a property such as "fill"
 ANCHORS = {"middle": 0.5, "center": 0.5, "end": 1.0, "right": 1.0, "flex-end": 1.0}

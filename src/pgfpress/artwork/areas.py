@@ -14,7 +14,7 @@ import pathops
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-from pgfpress.api.artwork.drawing import Clip, Pen, Unsupported
+from pgfpress.artwork.drawing import Clip, Pen, Unsupported
 
 EMPTY = Path(np.empty((0, 2)), [])
 _SPAN = 2000.0  # Skia's tolerances are absolute, so every problem is scaled to this size.

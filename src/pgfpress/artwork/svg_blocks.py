@@ -8,11 +8,11 @@ from xml.etree.ElementTree import Element
 
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork import svg_support, text_runs
-from pgfpress.api.artwork.drawing import Line, Rgba, TextLook, TextSpan
-from pgfpress.api.artwork.svg_style import Cascade
-from pgfpress.api.artwork.svg_values import Style, length, numbers, opacity, tag
-from pgfpress.api.artwork.text_runs import ANCHORS, RISES, Paint, joined, look_of
+from pgfpress.artwork import svg_support, text_runs
+from pgfpress.artwork.drawing import Line, Rgba, TextLook, TextSpan
+from pgfpress.artwork.svg_style import Cascade
+from pgfpress.artwork.svg_values import Style, length, numbers, opacity, tag
+from pgfpress.artwork.text_runs import ANCHORS, RISES, Paint, joined, look_of
 
 _LINE_HEIGHT, _BASELINE = 1.2, 0.93  # in ems; the baseline is measured from the line's top
 _BLOCKS = ("div", "p", "li", "tr", "br", "h1", "h2", "h3", "h4", "flowPara")

@@ -12,8 +12,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Rectangle
 from matplotlib.text import Text
 
-from pgfpress.api.artwork.artists import Artwork
 from pgfpress.api.template import typeset_template
+from pgfpress.artwork.artists import Artwork
 from pgfpress.backend.picture import Style, TextItem, number
 from pgfpress.backend.renderer import Renderer
 from pgfpress.errors import PressError

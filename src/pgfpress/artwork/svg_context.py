@@ -9,11 +9,11 @@ from xml.etree.ElementTree import Element
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
-from pgfpress.api.artwork import areas, svg_paths, svg_values
-from pgfpress.api.artwork.drawing import Clip, Unsupported
-from pgfpress.api.artwork.svg_style import Cascade
-from pgfpress.api.artwork.svg_support import SHAPES
-from pgfpress.api.artwork.svg_values import Size, Style, href, rectangle_of, tag, then
+from pgfpress.artwork import areas, svg_paths, svg_values
+from pgfpress.artwork.drawing import Clip, Unsupported
+from pgfpress.artwork.svg_style import Cascade
+from pgfpress.artwork.svg_support import SHAPES
+from pgfpress.artwork.svg_values import Size, Style, href, rectangle_of, tag, then
 
 Bounds = Callable[[], Bbox]  # An element's box is worked out only if it is needed.
 

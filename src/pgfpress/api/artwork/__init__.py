@@ -1,1 +1,0 @@
-"""The readers and artists behind `pgfpress.place`."""
