@@ -8,11 +8,9 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pgfpress.api.cache import cache
-    from pgfpress.api.inputs import bundle, depends, document
-    from pgfpress.api.legend import legend
-    from pgfpress.api.panels import panels, size
+    from pgfpress.api.inputs import bundle, depends, document, runs
+    from pgfpress.api.panels import legend, panels, size
     from pgfpress.api.place import place
-    from pgfpress.api.runs import runs
     from pgfpress.api.tables import table
     from pgfpress.api.template import template
     from pgfpress.api.values import interval, pvalue, value
@@ -49,12 +47,10 @@ _HOMES = {
     "errors": ("PressError",),
     "notebook": ("preview",),
     "api.cache": ("cache",),
-    "api.inputs": ("bundle", "depends", "document"),
-    "api.legend": ("legend",),
+    "api.inputs": ("bundle", "depends", "document", "runs"),
     "api.place": ("place",),
-    "api.runs": ("runs",),
     "api.tables": ("table",),
-    "api.panels": ("panels", "size"),
+    "api.panels": ("legend", "panels", "size"),
     "api.values": ("interval", "pvalue", "value"),
     "api.template": ("template",),
 }

@@ -12,9 +12,9 @@ import pandas as pd
 import pytest
 
 import pgfpress
-from pgfpress.api import table_grid
 from pgfpress.errors import PressError
 from pgfpress.revision.numbers import changed_table
+from pgfpress.tables import grid as table_grid
 from support import Paper
 
 pytestmark = [pytest.mark.xdist_group("tables"), pytest.mark.filterwarnings("error::UserWarning")]

@@ -9,8 +9,9 @@ import pypdfium2
 import pytest
 
 import pgfpress
-from pgfpress.api import numbers, rounding, values
+from pgfpress.api import values
 from pgfpress.errors import PressError
+from pgfpress.tables import numbers
 
 VALUES = r"\input{figs/values.tex}"
 
@@ -48,7 +49,7 @@ def test_spelling(number, spec, text):
     ],
 )
 def test_an_interval_is_rounded_to_match(numbers_, spec, matching):
-    assert rounding.matching_spec(*numbers_, spec) == matching
+    assert numbers.matching_spec(*numbers_, spec) == matching
 
 
 @pytest.fixture

@@ -1,9 +1,10 @@
-"""What a script can ask for or declare: `bundle`, `depends` and `document`."""
+"""What a script can ask for or declare: `bundle`, `runs`, `depends` and `document`."""
 
 from __future__ import annotations
 
 import os
 import sys
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pgfpress.errors import PressError
@@ -11,6 +12,8 @@ from pgfpress.project import Project, find_project
 from pgfpress.tracking.tracker import Tracker
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from pgfpress.data.bundle import Bundle
     from pgfpress.script.session import Session
 
@@ -107,3 +110,40 @@ def active_session() -> Session | None:
     """`Session.active`, for code that should not have to import matplotlib to learn of none."""
     module = sys.modules.get("pgfpress.script.session")
     return module.Session.active if module else None
+
+
+def runs(pattern: str | os.PathLike[str], *numeric: str, text: Sequence[str] = ()) -> pd.DataFrame:
+    """Read every run that matches a pattern into one frame.
+
+    A run that is added, changed or removed rebuilds the script. A group that has fewer runs than
+    the others gets a warning.
+
+    Parameters
+    ----------
+    pattern : str
+        A glob pattern inside ``results/``. It matches the runs' folders, as ``"*/seed*"`` does,
+        or their tables, as ``"*/seed*/eval.jsonl"`` does.
+    *numeric : str
+        The columns to read as numbers. With no column named, all are read.
+    text : list of str, optional
+        The columns to read as text.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of all the tables. Before their own columns come ``run`` (the folder),
+        ``run_group`` (what the run is a repeat of) and each setting, under its dotted key.
+
+    Examples
+    --------
+    >>> import pgfpress
+    >>> pgfpress.runs("grow*")["run"].unique().tolist()
+    ['growth']
+    """
+    from pgfpress.data.runs import read_runs
+
+    if not isinstance(pattern, str | os.PathLike):
+        cause = f"the pattern of runs is a {type(pattern).__name__}, not text"
+        raise PressError(cause, 'Give one pattern, such as "*/seed*".')
+    texts = (text,) if isinstance(text, str) else tuple(text)
+    return read_runs(current_project().results, os.fspath(pattern), numeric, texts)

@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from pgfpress import generated
-from pgfpress.api.manuscript_text import warn
 from pgfpress.errors import PressError
 from pgfpress.script.session import Session, figure_name
+from pgfpress.tables.manuscript_text import warn
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -68,8 +68,9 @@ def table(
     >>> pgfpress.table("accuracy", groups.mean(), error=groups.std(), best="max")
     """
     # These import pandas, which a build must not load for scripts that make no table.
-    from pgfpress.api import table_frame, table_grid
-    from pgfpress.api.table_tex import table_tex
+    from pgfpress.tables import frame as table_frame
+    from pgfpress.tables import grid as table_grid
+    from pgfpress.tables.tabular import table_tex
 
     if not isinstance(name, str):
         raise PressError("a table's name has to be text", 'Call pgfpress.table("NAME", frame).')

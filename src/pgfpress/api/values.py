@@ -8,8 +8,10 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from pgfpress.api import numbers, rounding
-from pgfpress.api.manuscript_text import (
+from pgfpress.errors import PressError
+from pgfpress.script.session import Session
+from pgfpress.tables import numbers
+from pgfpress.tables.manuscript_text import (
     as_tex,
     bookmark,
     date_text,
@@ -17,9 +19,7 @@ from pgfpress.api.manuscript_text import (
     with_powers,
     without_markup,
 )
-from pgfpress.api.numbers import Spelled
-from pgfpress.errors import PressError
-from pgfpress.script.session import Session
+from pgfpress.tables.numbers import Spelled
 from pgfpress.tex.values import Value
 
 _UNSPACED_UNITS = ("%", "‰", "°", "′", "″")
@@ -107,8 +107,8 @@ def interval(
         if numbers.formatter(format) or not re.fullmatch(r"(\.\d+g)?", format or ""):
             printed = [_rounded(name, number, None, format) for number in given]
         else:
-            spec = rounding.matching_spec(float(estimate), float(low), float(high), format or None)
-            printed = [rounding.never_zero(number, spec) for number in given]
+            spec = numbers.matching_spec(float(estimate), float(low), float(high), format or None)
+            printed = [numbers.never_zero(number, spec) for number in given]
         middle, first, last = printed
         if isinstance(middle, str) or isinstance(first, str) or isinstance(last, str):
             raise PressError("an interval's format has to give plain numbers", "Correct it.")
@@ -153,7 +153,7 @@ def pvalue(name: str, p: float, *, symbol: str = "p", floor: float = 0.001) -> N
         if not (0 <= p <= 1 and 0 <= floor <= 1):
             wrong = floor if 0 <= p <= 1 else p
             raise PressError(f"{wrong} is not a p value", "Give a number from 0 to 1.")
-        relation, spelled = rounding.p_value(p, floor)
+        relation, spelled = numbers.p_value(p, floor)
         letter = as_tex(f"${symbol}$", "label").strip("$") if symbol else ""
     start = f"{without_markup(f'${symbol}$') if symbol else ''} {relation} ".lstrip()
     tex = f"\\ensuremath{{{{{letter}}}{relation}{{}}}}{spelled.tex}"
@@ -205,7 +205,7 @@ def _rounded(name: str, number: Any, error: Any, spec: Any) -> Spelled | str:
     elif error is None:
         spelled = numbers.spell(number, spec)
     else:
-        spelled = rounding.with_error(float(number), float(error), spec)
+        spelled = numbers.with_error(float(number), float(error), spec)
     lost = number if spelled.is_zero else 0
     if lost := lost or (error if spelled.error and not spelled.error.strip("0.,") else 0):
         warn(f"{name}: its format prints {float(lost):.3g} as 0. Give it more digits.")

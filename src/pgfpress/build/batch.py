@@ -10,9 +10,8 @@ from pgfpress import files, generated
 from pgfpress.build import inputs, install, recording
 from pgfpress.build.further_runs import JoinedResult
 from pgfpress.build.moved import MovedNumbers
-from pgfpress.build.plan import DocumentState, Plan, Stale
+from pgfpress.build.plan import DocumentState, Plan, Reporter, Stale
 from pgfpress.build.records import Record, forget_others, save_record
-from pgfpress.build.reporter import Reporter
 from pgfpress.checks.without_tex import build_warnings
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 
 from pgfpress import files
 from pgfpress.build import advice
-from pgfpress.build.plan import Plan, Stale
-from pgfpress.build.reporter import Reporter
+from pgfpress.build.plan import Plan, Reporter, Stale
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.probe.cache import LeftoverTex
 from pgfpress.project import Document, Project

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from pgfpress import caches, files, generated
-from pgfpress.build import inputs, labels, renderings, settings, versions, widths
+from pgfpress.build import inputs, labels, renderings, settings, widths
 from pgfpress.build.folder import FigsFolder
 from pgfpress.build.records import Record, Settings, load_records, save_local
 from pgfpress.build.state import DocumentState
@@ -20,7 +20,7 @@ from pgfpress.probe.model import Probe, placement_change
 from pgfpress.project import Document, Project
 from pgfpress.tex.box import Box
 
-__all__ = ["DocumentState", "Plan", "Stale", "require_fresh", "stale"]
+__all__ = ["DocumentState", "Plan", "Reporter", "Stale", "require_fresh", "stale"]
 
 _LABELS_DIFFER = "a label now sets differently in the manuscript"
 
@@ -35,6 +35,17 @@ class Stale(NamedTuple):
         where = "" if self.document.name == "main" else f" ({self.document.name})"
         more = f"; and {len(self.reasons) - 3} more" if len(self.reasons) > 3 else ""
         return f"{', '.join(self.figures)}{where}: {'; '.join(self.reasons[:3])}{more}"
+
+
+class Reporter(Protocol):
+    """What a build tells whoever started it."""
+
+    def planned(self, count: int) -> None: ...
+    def started(self, stale: Stale) -> None: ...
+    def finished(self, stale: Stale, written: Sequence[str], seconds: float) -> None: ...
+    def note(self, text: str) -> None: ...
+    def warning(self, text: str) -> None: ...
+    def error(self, error: PressError, /) -> None: ...
 
 
 class Plan:
@@ -197,7 +208,7 @@ class Plan:
         for path in self.edited_by_products(record):
             yield f"{path} was {'edited' if (self.project.root / path).exists() else 'deleted'}"
         if record.local.built_here:
-            yield from versions.changes(record.versions, self.versions)
+            yield from settings.version_changes(record.versions, self.versions)
         yield from settings.setting_changes(record.settings, self.settings(state, record.facts))
         yield from _slot_changes(state, record)
         for name in record.saved:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pgfpress.build import renderings, versions
+from pgfpress.build import renderings, settings
 from pgfpress.build.further_runs import JoinedResult
 from pgfpress.build.inputs import split_inputs
 from pgfpress.build.plan import DocumentState, Plan
@@ -32,7 +32,7 @@ def record_of(
     }
     sidecars = {n: data for each in drawn.values() for o in each for n, data in o.sidecars.items()}
     shared_inputs, outside = split_inputs(result.inputs, root)
-    used = versions.used(plan.project, plan.versions, result.modules)
+    used = settings.versions_used(plan.project, plan.versions, result.modules)
     return Record(
         script=script,
         saved=result.saved,

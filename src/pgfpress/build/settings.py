@@ -1,10 +1,11 @@
-"""The settings that a script's outputs depend on, in the form that a record keeps them."""
+"""The settings and the versions of libraries that a script's outputs depend on."""
 
 from __future__ import annotations
 
+import functools
 import json
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from pgfpress import caches
 from pgfpress.build.inputs import portable
@@ -62,3 +63,34 @@ def _checksum_of_rules(project: Project) -> str:
     except PressError:  # the checks report it, and it must not cost the figures
         rules = {}
     return f"{zlib.crc32(json.dumps(rules, sort_keys=True, default=str).encode()):08x}"
+
+
+def versions_used(
+    project: Project, installed: Mapping[str, str], packages: Iterable[str]
+) -> dict[str, str]:
+    """The versions that matter to a script that imported these packages."""
+    key = tuple(sorted(installed.items()))
+    providers = caches.remember(project.state / "libraries.json", key, lambda: _providers(key))
+    names = {"Python", "pgfpress"}
+    for package in packages:
+        names.update([caches.library_name(package), *providers.get(package, ())])
+    return {name: installed[name] for name in sorted(names) if name in installed}
+
+
+def version_changes(recorded: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
+    return [
+        f"{name} changed from {version} to {now.get(name, 'none')}"
+        for name, version in recorded.items()
+        if now.get(name) != version
+    ]
+
+
+@functools.lru_cache(maxsize=1)
+def _providers(installed: object) -> dict[str, list[str]]:
+    """The libraries that install each package, as scikit_learn does sklearn."""
+    from importlib.metadata import packages_distributions
+
+    return {
+        package: [caches.library_name(name) for name in names if name]
+        for package, names in packages_distributions().items()
+    }

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from pgfpress.cli import COMMANDS, console
-from pgfpress.cli.progress import reporter
+from pgfpress.cli.console import reporter
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.project import Project, find_project
 

@@ -19,7 +19,7 @@ from typing import Any
 
 from pgfpress import files
 from pgfpress.cli import console
-from pgfpress.cli.progress import Lines
+from pgfpress.cli.console import Lines
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.project import Project, find_project
 from pgfpress.project.model import Run

@@ -8,7 +8,7 @@ import signal
 
 from pgfpress.cli import console
 from pgfpress.cli.build import add_jobs
-from pgfpress.cli.progress import reporter
+from pgfpress.cli.console import reporter
 from pgfpress.project import find_project
 from pgfpress.watch.watcher import Watcher
 

@@ -1,4 +1,8 @@
-"""A bundle is one run's folder, with a table and perhaps the run's settings."""
+"""A bundle is one run's folder, with a table and perhaps the run's settings.
+
+A script depends on whatever it looks at. So the functions that find a bundle's files test for
+single files and use narrow patterns, and list a whole folder only for an error's message.
+"""
 
 from __future__ import annotations
 
@@ -8,13 +12,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pgfpress.data import locate
-from pgfpress.data.keys import look_up, missing_key, warn_of_near_miss
-from pgfpress.data.settings import settings
-from pgfpress.errors import PressError
+from pgfpress.data import warn
+from pgfpress.data.settings import look_up, missing_key, settings, warn_of_near_miss
+from pgfpress.errors import PressError, did_you_mean
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_TABLES = (".parquet", ".feather", ".csv", ".tsv", ".xlsx")
+_JSON_LINES = (".jsonl", ".ndjson")
+_JSON = ("results.json", "metrics.json")
+_TRAINER_SETTINGS = (".hydra/config.yaml", "hparams.yaml", "params.json", "args.json", "args.yaml")
+_SETTINGS = (".yaml", ".yml", ".json", ".toml")
+_LEFTOVERS = (".", "~$")  # macOS's ._ twins, and the locks of LibreOffice and Excel
 
 
 class _Required:
@@ -71,7 +81,7 @@ class Bundle:
         from pgfpress.data.table import read_table
 
         texts = (text,) if isinstance(text, str) else tuple(text)
-        return read_table(locate.table_file(self.path), numeric, texts, where or {})
+        return read_table(table_file(self.path), numeric, texts, where or {})
 
     def setting(self, key: str, default: Any = _REQUIRED) -> Any:
         """Read one of the run's settings.
@@ -94,7 +104,7 @@ class Bundle:
         >>> pgfpress.bundle("growth").setting("medium", "broth")
         'broth'
         """
-        path = locate.settings_file(self.path)
+        path = settings_file(self.path)
         values = settings(path) if path else {}
         if path and (found := look_up(values, key, path)) is not None:
             return found
@@ -138,7 +148,7 @@ class Bundle:
             raise PressError(
                 f"`{key}` is {value!r:.60}, which is not a finite number",
                 "Write a plain number with a decimal point, such as 200, 0.5 or 1e-3.",
-                file=locate.settings_file(self.path),
+                file=settings_file(self.path),
             )
         return number
 
@@ -162,7 +172,7 @@ class Bundle:
         """
         path = self.path / name
         if not path.exists():
-            remedy = locate.suggestion(path) or "Put it there, or correct the name."
+            remedy = suggestion(path) or "Put it there, or correct the name."
             raise PressError("does not exist", remedy, file=path)
         return path
 
@@ -170,6 +180,56 @@ class Bundle:
 def open_bundle(results: Path, name: str) -> Bundle:
     path = results / name
     if not path.is_dir():
-        remedy = f"{locate.suggestion(path)} A bundle is a folder with a table, results.parquet."
+        remedy = f"{suggestion(path)} A bundle is a folder with a table, results.parquet."
         raise PressError(f"there is no bundle '{name}'", remedy.strip(), file=path)
     return Bundle(path)
+
+
+def table_file(folder: Path) -> Path:
+    found = find_table(folder)
+    if found is None:
+        remedy = "Save it as results.parquet, .feather, .csv, .tsv, .xlsx or .jsonl."
+        raise PressError("holds no table", remedy, file=folder)
+    return found
+
+
+def find_table(folder: Path) -> Path | None:
+    named = [path for suffix in _TABLES if (path := folder / f"results{suffix}").exists()]
+    if named and named[0].suffix == ".parquet":
+        for other in named[1:]:  # it may be the newer data, dropped in beside the old
+            warn(other, "is not read, since results.parquet comes first; keep only one of them")
+        return named[0]
+    found = named or _any_tables(folder, _TABLES) or _any_tables(folder, _JSON_LINES)
+    if not found:
+        return next((path for name in _JSON if (path := folder / name).is_file()), None)
+    if len(found) > 1:
+        raise PressError(
+            f"holds more than one table: {', '.join(path.name for path in found)}",
+            "Move the others away." if named else "Rename the one to use `results`.",
+            file=folder,
+        )
+    return found[0]
+
+
+def _any_tables(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
+    found = []
+    for suffix in suffixes:
+        any_case = "".join(f"[{letter}{letter.upper()}]" for letter in suffix[1:])
+        found += [p for p in folder.glob(f"*.{any_case}") if not p.name.startswith(_LEFTOVERS)]
+    return sorted([path for path in found if path.stem.lower() == "results"] or found)
+
+
+def settings_file(folder: Path) -> Path | None:
+    stems = ("config", "resolved_config")
+    paths = (folder / f"{stem}{suffix}" for suffix in _SETTINGS for stem in stems)
+    return next((path for path in paths if path.is_file()), None)
+
+
+def trainer_settings_file(folder: Path) -> Path | None:
+    """The settings as tools such as Hydra, Lightning and Ray save them."""
+    return next((path for name in _TRAINER_SETTINGS if (path := folder / name).is_file()), None)
+
+
+def suggestion(absent: Path) -> str:
+    """Suggest the nearest name beside a path that does not exist, or return ""."""
+    return did_you_mean(absent.name, sorted(p.name for p in absent.parent.glob("*"))).strip()

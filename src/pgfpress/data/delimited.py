@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from pgfpress.data import grid, numbers
+from pgfpress.data import grid, numbers, warn
 from pgfpress.data.grid import Header, Row
-from pgfpress.data.notice import warn
 from pgfpress.data.source import RowBatch, refuse_other_kinds
 from pgfpress.decoding import open_text
 from pgfpress.errors import PressError

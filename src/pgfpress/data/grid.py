@@ -12,8 +12,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from pgfpress.data import numbers
-from pgfpress.data.notice import warn
+from pgfpress.data import numbers, warn
 from pgfpress.data.source import BATCH_ROWS, RowBatch, choose, fold
 from pgfpress.errors import PressError
 

@@ -12,8 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from pgfpress.data.columns import as_cell
-from pgfpress.data.keys import flattened
-from pgfpress.data.settings import distinct_keys, read_json
+from pgfpress.data.settings import distinct_keys, flattened, read_json
 from pgfpress.data.source import BATCH_ROWS, RowBatch, choose, refuse_other_kinds
 from pgfpress.decoding import given_twice, open_text, too_deep
 from pgfpress.errors import PressError

@@ -14,11 +14,10 @@ from typing import Any
 
 import pandas as pd
 
-from pgfpress.data import locate
+from pgfpress.data import warn
+from pgfpress.data.bundle import find_table, settings_file, trainer_settings_file
 from pgfpress.data.columns import spell
-from pgfpress.data.keys import flattened
-from pgfpress.data.notice import warn
-from pgfpress.data.settings import settings
+from pgfpress.data.settings import flattened, settings
 from pgfpress.data.source import listing
 from pgfpress.data.table import READERS, read_table
 from pgfpress.errors import PressError
@@ -62,7 +61,7 @@ def _tables(results: Path, pattern: str) -> dict[str, Path]:
     found = glob.glob(os.path.join(glob.escape(str(results)), pattern), recursive=True)
     paths = [Path(match) for match in sorted(set(found), key=_in_natural_order)]
     if folders := [path for path in paths if path.is_dir() and path.suffix != ".parquet"]:
-        located = {folder: locate.find_table(folder) for folder in folders}
+        located = {folder: find_table(folder) for folder in folders}
         tables = {folder: table for folder, table in located.items() if table}
         above = {parent for folder in tables for parent in folder.parents}
         for folder in (f for f in folders if f not in tables and f not in above and tables):
@@ -84,7 +83,7 @@ def _in_natural_order(path: str) -> list[Any]:
 
 
 def _read(name: str, table: Path, numeric: Sequence[str], text: Sequence[str]) -> _Run:
-    path = locate.settings_file(table.parent) or locate.trainer_settings_file(table.parent)
+    path = settings_file(table.parent) or trainer_settings_file(table.parent)
     own = flattened(settings(path)) if path else {}
     plain = {key: str(value) if isinstance(value, list) else value for key, value in own.items()}
     return _Run(name, read_table(table, numeric, text, {}), plain)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import sys
 
 from pgfpress.build.builder import install_unrecorded
-from pgfpress.build.plan import Plan
-from pgfpress.build.reporter import Reporter
+from pgfpress.build.plan import Plan, Reporter
 from pgfpress.build.runner import Task, job_for
 from pgfpress.probe.measurer import Measurer
 from pgfpress.project import Project

@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Sequence
 
 from pgfpress import files
-from pgfpress.build.reporter import Reporter
+from pgfpress.build.plan import Reporter
 from pgfpress.errors import PressError
 from pgfpress.project import Project
 from pgfpress.project.engine import rc_file

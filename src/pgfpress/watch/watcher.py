@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pgfpress.build.builder import Builder
-from pgfpress.build.reporter import Reporter
+from pgfpress.build.plan import Reporter
 from pgfpress.errors import PressError
 from pgfpress.project import Project, load_project
 from pgfpress.watch.followed import FollowedFiles

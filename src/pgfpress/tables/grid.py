@@ -10,13 +10,13 @@ from typing import Any
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from pgfpress.api import table_frame
-from pgfpress.api.manuscript_text import warn
-from pgfpress.api.table_cells import Cell, Column, cells_of, is_missing, real
-from pgfpress.api.table_styler import Styling
-from pgfpress.api.table_tex import Grid
 from pgfpress.errors import PressError
 from pgfpress.script.session import Session
+from pgfpress.tables import frame as table_frame
+from pgfpress.tables.cells import Cell, Column, cells_of, is_missing, real
+from pgfpress.tables.frame import Styling
+from pgfpress.tables.manuscript_text import warn
+from pgfpress.tables.tabular import Grid
 from pgfpress.text.typesetter import Mode
 
 _LOOKS_LIKE_LATEX = re.compile(r"\\[A-Za-z]+\{|\$[^$]*[\\^_][^$]*\$")

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from pgfpress.api.table_cells import EMPTY, MISSING, Cell
+from pgfpress.tables.cells import EMPTY, MISSING, Cell
 from pgfpress.tex.table_text import TableText
 
 _BREAK = "\\noalign{\\penalty-\\@M}"  # where \pgfpress@tablelong takes the rows apart

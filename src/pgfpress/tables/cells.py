@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from pgfpress.api import numbers, rounding
-from pgfpress.api.manuscript_text import as_tex, date_text
-from pgfpress.api.numbers import PLUS_MINUS, Spelled, sign_tex
 from pgfpress.errors import PressError
+from pgfpress.tables import numbers
+from pgfpress.tables.manuscript_text import as_tex, date_text
+from pgfpress.tables.numbers import PLUS_MINUS, Spelled, sign_tex
 from pgfpress.text.typesetter import Mode
 
 P_VALUES = "p"  # a format of our own, beside Python's
@@ -143,7 +143,7 @@ def _default_specs(reals: Sequence[Any], errors: Sequence[float | None]) -> dict
         for row, number in enumerate(reals)
         if number is not None and not isinstance(number, int) and math.isfinite(number)
     }
-    specs = rounding.column_specs([*fractional.values()], [e for e in errors if e is not None])
+    specs = numbers.column_specs([*fractional.values()], [e for e in errors if e is not None])
     return dict(zip(fractional, specs, strict=True)) if specs else {}
 
 
@@ -156,13 +156,13 @@ def _as_number(number: Any, error: float | None, spec: str | None) -> Spelled | 
     if spec == P_VALUES:
         if not 0 <= number <= 1:
             raise PressError(f"{number} is not a p value", "Give this column another format.")
-        relation, spelled = rounding.p_value(float(number), 0.001)
+        relation, spelled = numbers.p_value(float(number), 0.001)
         cell, relation = _number_cell(spelled), relation.strip("=")
         parts = (sign_tex(relation and f"{{{relation}}}") + cell.parts[0], *cell.parts[1:])
         return Cell(relation + cell.text, parts, float(number) if relation else cell.rounded)
     if error is None:
         return numbers.spell(number, spec)
-    return rounding.with_error(number, error, spec)
+    return numbers.with_error(number, error, spec)
 
 
 def _as_shown(shown: str, number: Any, error: float | None) -> Spelled | str:
@@ -171,7 +171,7 @@ def _as_shown(shown: str, number: Any, error: float | None) -> Spelled | str:
         return spelled or shown
     kind = "%" if spelled.percent else "f" if spelled.exponent is None else "e"
     decimals = len(spelled.digits.partition(".")[2])
-    return rounding.with_error(number, error, f"{',' * (',' in spelled.digits)}.{decimals}{kind}")
+    return numbers.with_error(number, error, f"{',' * (',' in spelled.digits)}.{decimals}{kind}")
 
 
 def _as_text(value: Any, spec: str | None, *, with_time: bool) -> str:
