@@ -60,5 +60,5 @@ def build_with_progress(
         done = builder.build(names, force=force)
     if done and not report.worked:
         unverified = builder.plan and builder.plan.unverified()
-        console.say(f"everything {'else ' * bool(unverified)}is up to date")
+        console.say_up_to_date(has_unverified=bool(unverified))
     return done

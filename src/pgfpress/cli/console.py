@@ -25,6 +25,10 @@ def say(text: str) -> None:
     _write(text, sys.stdout)
 
 
+def say_up_to_date(*, has_unverified: bool) -> None:
+    say("everything else is up to date" if has_unverified else "everything is up to date")
+
+
 def warn(text: object) -> None:
     _write(f"{_painted('warning:', _YELLOW)} {text}", sys.stderr)
 

@@ -21,11 +21,13 @@ def run(args: argparse.Namespace) -> int:
     section, problems = "", []
     for finding in examine():
         if finding.section != section:
-            console.say(section := finding.section)
+            section = finding.section
+            console.say(section)
         console.say(f"{'!' if finding.blocks else ' '} {finding.subject:<{_COLUMN}} {finding.text}")
         if finding.remedy:
             console.say(f"  {'':<{_COLUMN}} {finding.remedy}")
-        problems += [finding.subject] * finding.blocks
+        if finding.blocks:
+            problems.append(finding.subject)
     console.say(
         f"\nTo mend (marked !): {', '.join(problems)}" if problems else "\nAll is in order."
     )

@@ -11,7 +11,7 @@ import shlex
 from pathlib import Path
 
 from pgfpress.cli import console
-from pgfpress.project import CONFIG
+from pgfpress.project import find_root
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,8 +26,15 @@ def add_place(parser: argparse.ArgumentParser, help: str) -> None:
 
 def place(args: argparse.Namespace) -> tuple[Path, Path | None]:
     """The project's root, and the main file if the author named one."""
-    root = args.folder.expanduser().resolve() if args.folder else _enclosing(Path.cwd().resolve())
-    return root, args.main and (args.main if args.main.exists() else root / args.main).resolve()
+    if args.folder:
+        root = args.folder.expanduser().resolve()
+    else:
+        here = Path.cwd().resolve()
+        root = find_root(here) or here
+    if args.main is None:
+        return root, None
+    main = args.main if args.main.exists() else root / args.main
+    return root, main.resolve()
 
 
 def run(args: argparse.Namespace) -> int:
@@ -38,8 +45,3 @@ def run(args: argparse.Namespace) -> int:
     move = "" if root == Path.cwd() else f"cd {shlex.quote(str(args.folder or root))} && "
     console.say(f"\nNext: {move}pgfpress build && latexmk")
     return 0
-
-
-def _enclosing(here: Path) -> Path:
-    signs = (CONFIG, "tex/main.tex")
-    return next((f for f in (here, *here.parents) if any((f / s).is_file() for s in signs)), here)

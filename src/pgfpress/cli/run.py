@@ -11,7 +11,6 @@ import contextlib
 import os
 import sys
 import traceback
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
@@ -29,14 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s SCRIPT [--pdb] [-- ARGS]"
     parser.add_argument("script", metavar="SCRIPT", help="its path, or its name without the suffix")
     parser.add_argument("--pdb", action="store_true", help="start the debugger at an error")
-    parse = parser.parse_args
-
-    def parse_own(words: Sequence[str]) -> argparse.Namespace:
-        """argparse drops the "--" in some versions, and with it the end of our own options."""
-        end = words.index("--") if "--" in words else len(words)
-        return parse(words[:end], argparse.Namespace(arguments=tuple(words[end + 1 :])))
-
-    parser.parse_args = parse_own  # type: ignore[method-assign,assignment]
+    parser.set_defaults(arguments=())  # `cli` puts the words after "--" here
 
 
 def run(args: argparse.Namespace) -> int:

@@ -24,5 +24,5 @@ def run(args: argparse.Namespace) -> int:
     if remark := advice.other_versions(plan):
         console.say(remark)
     if not found:
-        console.say(f"everything {'else ' * bool(plan.unverified())}is up to date")
+        console.say_up_to_date(has_unverified=bool(plan.unverified()))
     return 1 if found else 0

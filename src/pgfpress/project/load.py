@@ -35,14 +35,22 @@ _KINDS = {str: "text in quotes", bool: "true or false", dict: "a [table]", float
 def find_project(start: Path | None = None) -> Project:
     """Load the project that holds `start` (by default, the working folder)."""
     start = (start or Path.cwd()).resolve()
-    for folder in (start, *start.parents):
-        if (folder / CONFIG).is_file() or (folder / "tex" / "main.tex").is_file():
-            return load_project(folder)
+    root = find_root(start)
+    if root is not None:
+        return load_project(root)
     raise PressError(
         f"no {CONFIG} or tex/main.tex here or in any folder above",
         "Change to the paper's folder, or run `pgfpress init` to start or adopt one.",
         file=start,
     )
+
+
+def find_root(start: Path) -> Path | None:
+    """The nearest folder, from `start` upwards, that is a project's root."""
+    for folder in (start, *start.parents):
+        if (folder / CONFIG).is_file() or (folder / "tex" / "main.tex").is_file():
+            return folder
+    return None
 
 
 def load_project(root: Path) -> Project:
