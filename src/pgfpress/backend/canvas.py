@@ -4,12 +4,8 @@ from __future__ import annotations
 
 import functools
 import logging
-import traceback
-from dataclasses import replace
 from typing import Any, ClassVar, Protocol
 
-import matplotlib as mpl
-from matplotlib import font_manager, style
 from matplotlib.backend_bases import FigureManagerBase
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pgf import FigureCanvasPgf
@@ -17,7 +13,7 @@ from matplotlib.figure import Figure
 
 from pgfpress.backend.text_metrics import FAMILY, TextMetrics
 from pgfpress.backend.tracing import MeasuringRenderer
-from pgfpress.mpl_boundary import mpl_private, shortcuts
+from pgfpress.mpl_boundary import mpl_private, patching, required, shortcuts
 
 PRINT_PPI = 600  # journals ask for this in line art, and for 300 in photographs
 
@@ -92,38 +88,19 @@ def prepare(host: Host) -> None:
 @functools.cache
 def adapt_matplotlib() -> None:
     """The part of `prepare` that is the same for every host."""
-    mpl_private.mark_literal_text()
-    mpl_private.keep_text_under_path_effects()
-    mpl_private.announce_images()
+    required.check()
+    patching.mark_literal_text()
+    patching.keep_text_under_path_effects()
+    patching.announce_images()
     shortcuts.install()
-    # Text that matplotlib outlines itself, such as a TextPath, still needs a font file.
-    fonts = font_manager.fontManager.ttflist
-    fonts += [replace(font, name=FAMILY) for font in fonts if font.name == "DejaVu Sans"]
+    patching.add_font_family(FAMILY)
 
 
 def install(host: Host) -> None:
     """Make this the process's only backend, and the manuscript's font the default."""
     prepare(host)
     pinned = "matplotlib.use has no effect: the backend is pgfpress's"
-    mpl_private.pin_backend(f"module://{__name__}", lambda: host.note(pinned))
-    _keep_font_under_stock_styles()
+    patching.pin_backend(f"module://{__name__}", lambda: host.note(pinned))
+    patching.keep_font_under_stock_styles(FAMILY)
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    mpl_private.set_defaults({"font.family": [FAMILY]})
-
-
-def _keep_font_under_stock_styles() -> None:
-    """Stop matplotlib's style sheets and seaborn's themes from changing the font family.
-
-    They name one even though the author only asked for colours and lines.
-    """
-    for sheet in style.library.values():
-        if "font.family" in sheet:
-            sheet["font.family"] = [FAMILY]
-    validate = mpl.rcParams.validate["font.family"]
-
-    def validate_family(value: Any) -> Any:
-        modules = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-        is_theme = validate(value) == ["sans-serif"] and "seaborn.rcmod" in modules
-        return [FAMILY] if is_theme else validate(value)
-
-    mpl.rcParams.validate["font.family"] = validate_family
+    patching.set_defaults({"font.family": [FAMILY]})

@@ -16,15 +16,9 @@ from matplotlib.backends.backend_pgf import RendererPgf
 from matplotlib.text import Text
 
 from pgfpress.errors import PressError
+from pgfpress.mpl_boundary import mpl_private
 
-_WRITTEN_STATE = {
-    *("_alpha", "_forced_alpha", "_rgb", "_cliprect", "_clippath", "_sketch"),
-    *("_linewidth", "_linestyle", "_dashes", "_capstyle", "_joinstyle"),
-    *("_hatch", "_hatch_color", "_hatch_linewidth"),
-    "_url",  # as in matplotlib's PDF, only text becomes a link
-}
-_IGNORED_IN_ANY_PDF = {"_antialiased", "_snap", "_gid"}
-_KNOWN_STATE = _WRITTEN_STATE | _IGNORED_IN_ANY_PDF
+_KNOWN_STATE = mpl_private.WRITTEN_STATE | mpl_private.STATE_THAT_PDF_IGNORES
 _WRITTEN_CALLS = {
     *("draw_path", "draw_markers", "draw_path_collection", "draw_quad_mesh"),
     *("draw_gouraud_triangles", "draw_image", "draw_text", "draw_tex"),

@@ -30,8 +30,6 @@ _WORDS_PER_VERTEX = 16
 class Renderer(TracingRenderer):
     """Draws a figure whose dpi is 72. `ppi` is the resolution of images on paper."""
 
-    shows_tick_lines = True
-
     def __init__(
         self, figure: Figure, metrics: TextMetrics, ppi: float, note: Callable[[str], None]
     ) -> None:

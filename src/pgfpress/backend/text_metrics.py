@@ -15,7 +15,7 @@ import matplotlib as mpl
 from matplotlib.font_manager import FontProperties, weight_dict
 from matplotlib.textpath import text_to_path
 
-from pgfpress.mpl_boundary import mpl_private
+from pgfpress.mpl_boundary import patching
 from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text import outlines
 from pgfpress.text.glyphs import LabelError
@@ -101,7 +101,7 @@ class TextMetrics:
 
     def label(self, text: str, prop: FontProperties, ismath: Any) -> Label | LabelError:
         mode: Mode = "label"
-        if ismath is mpl_private.LITERAL:
+        if ismath is patching.LITERAL:
             mode = "literal"
         elif ismath == "TeX":
             mode = "raw"

@@ -82,8 +82,6 @@ class MeasuringRenderer(mpl_private.LineMetrics, RendererPgf):
 class TracingRenderer(MeasuringRenderer):
     """Places the text and records the rest without drawing it. The figure's dpi has to be 72."""
 
-    shows_tick_lines = False  # they are among the guides, so `mpl_boundary` leaves them out
-
     def __init__(self, figure: Figure, metrics: TextMetrics, ppi: float = 72) -> None:
         super().__init__(figure, metrics)
         width, height = map(float, figure.bbox.size)

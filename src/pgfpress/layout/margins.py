@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.transforms import Bbox
 
-from pgfpress.mpl_boundary import mpl_private
+from pgfpress.mpl_boundary import patching
 
 _NEAR = 2 / 72  # inches; the labels' overhang changes by a small share of such a move
 _Measure = Callable[[Axes, RendererBase], tuple[Bbox, Bbox]]
@@ -40,7 +40,7 @@ class Margins:
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
-        mpl_private.measure_margins_with(_measure)
+        patching.measure_margins_with(_measure)
         token = _in_use.set(self)
         try:
             yield

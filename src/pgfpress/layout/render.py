@@ -5,7 +5,7 @@ from __future__ import annotations
 from pgfpress.backend import canvas
 from pgfpress.layout import default_text, spacing
 from pgfpress.layout.drawing import DrawnFigure as DrawnFigure
-from pgfpress.mpl_boundary import mpl_private
+from pgfpress.mpl_boundary import patching
 
 
 def prepare(host: canvas.Host) -> None:
@@ -17,5 +17,5 @@ def prepare(host: canvas.Host) -> None:
 def install(host: canvas.Host) -> None:
     """Make pgfpress's backend this process's."""
     canvas.install(host)
-    mpl_private.set_defaults({"font.size": default_text.DEFAULT_SIZE})
+    patching.set_defaults({"font.size": default_text.DEFAULT_SIZE})
     spacing.remember_tight_layout()

@@ -7,7 +7,6 @@ are far too narrow at 3 inches.
 from __future__ import annotations
 
 import contextlib
-import functools
 import warnings
 import weakref
 from collections.abc import Iterator
@@ -21,6 +20,7 @@ from matplotlib.gridspec import GridSpec
 from matplotlib.layout_engine import TightLayoutEngine
 
 from pgfpress.layout.gaps import TOUCHING, place
+from pgfpress.mpl_boundary import patching
 
 _GAPS = ("wspace", "hspace")
 _PARAMS = ("left", "right", "bottom", "top", *_GAPS)
@@ -33,15 +33,12 @@ _tightened = weakref.WeakKeyDictionary()
 
 
 def remember_tight_layout() -> None:
-    """Patch `Figure.tight_layout` so that each call can be repeated at another size."""
-    original = Figure.tight_layout
+    """Note each call of `Figure.tight_layout`, so that it can be repeated at another size."""
 
-    @functools.wraps(original)
-    def tight_layout(figure: Figure, **arguments: Any) -> None:
-        original(figure, **arguments)
+    def note(figure: Figure, arguments: dict[str, Any]) -> None:
         _tightened[figure] = (arguments, _params(figure.subplotpars))
 
-    Figure.tight_layout = tight_layout  # type: ignore[method-assign,assignment]
+    patching.after_tight_layout(note)
 
 
 def was_tightened(figure: Figure) -> bool:

@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, BboxBase
 
-from pgfpress.mpl_boundary.replacing import replace
+from pgfpress.mpl_boundary.patching import wrap
 
 _FEW_VERTICES = 32
 _FEW_POINTS = 500
@@ -26,14 +26,14 @@ _EMS_A_TICK = {"x": 3, "y": 2}  # the room that matplotlib allows for a label
 
 def install() -> None:
     BboxBase.union = staticmethod(_union)  # type: ignore[method-assign]
-    replace(Path, "get_extents", _extents)
-    replace(Axes, "_unstale_viewLim", _unstale_limits)
-    replace(Line2D, "get_window_extent", _line_extent)
+    wrap(Path, "get_extents", _extents)
+    wrap(Axes, "_unstale_viewLim", _unstale_limits)
+    wrap(Line2D, "get_window_extent", _line_extent)
     if mpl.__version_info__ >= (3, 11):  # before, it was done in C
-        replace(Bbox, "update_from_path", _include_path)
-    replace(Artist, "_fully_clipped_to_axes", _is_clipped)
+        wrap(Bbox, "update_from_path", _include_path)
+    wrap(Artist, "_fully_clipped_to_axes", _is_clipped)
     for axis in (XAxis, YAxis):
-        replace(axis, "get_tick_space", _tick_space)
+        wrap(axis, "get_tick_space", _tick_space)
 
 
 def _union(bboxes: Sequence[BboxBase]) -> Bbox:

@@ -13,7 +13,7 @@ from matplotlib.axis import Axis, XAxis, XTick, YAxis, YTick
 from matplotlib.cbook import CallbackRegistry
 from matplotlib.markers import MarkerStyle
 
-from pgfpress.mpl_boundary.replacing import replace
+from pgfpress.mpl_boundary.patching import wrap
 
 _LINES, _LABELS = ("tick1line", "tick2line", "gridline"), ("label1", "label2")
 _SIMPLE = {bool, int, float, str, type(None)}
@@ -27,10 +27,10 @@ class _Models:
 
 
 def install() -> None:
-    replace(Axis, "_get_tick", _new_tick)
-    replace(MarkerStyle, "_set_marker", _set_marker)
-    for kind in ("major", "minor"):
-        replace(Axis, f"get_{kind}_ticks", functools.partial(_ticks, kind))
+    wrap(Axis, "_get_tick", _new_tick)
+    wrap(MarkerStyle, "_set_marker", _set_marker)
+    wrap(Axis, "get_major_ticks", functools.partial(_ticks, "major"))
+    wrap(Axis, "get_minor_ticks", functools.partial(_ticks, "minor"))
 
 
 def _set_marker(original: Any, style: Any, marker: Any) -> None:

@@ -1,30 +1,25 @@
-"""Every use of matplotlib's private names, so that an upgrade breaks this file alone."""
+"""Reads and sets matplotlib's private names, for the rest of pgfpress.
+
+Private modules are reached through `_MATPLOTLIB` and never imported, so that a release which lacks
+one gets as far as the error from `required.check`.
+"""
 
 from __future__ import annotations
 
 import contextlib
-import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
-from matplotlib import (
-    _constrained_layout,
-    _mathtext,
-    _mathtext_data,
-    _path,
-    _tight_bbox,
-    cbook,
-    patheffects,
-)
+from matplotlib import cbook
 from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.image import BboxImage, FigureImage, _ImageBase
+from matplotlib.image import BboxImage, FigureImage
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import TextArea, VPacker
 from matplotlib.patches import FancyArrowPatch
@@ -32,28 +27,29 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, Transform, TransformedPath
 
+_MATPLOTLIB: Any = mpl
 _PDF_OPERATORS = [b"m", b"l", b"", b"c", b"h"]  # with no quadratic operator, cubics are written
 
 
-class _Literal:
-    """The value of `ismath` for text with parse_math=False. Other renderers see it as False."""
-
-    def __bool__(self) -> bool:
-        return False
-
-
-LITERAL = _Literal()
 TRANSFORM = "_transform"  # the attribute that holds an artist's coordinate system
+# The state of a graphics context that we write. Only text becomes a link, as in matplotlib's PDF.
+WRITTEN_STATE = {
+    *("_alpha", "_forced_alpha", "_rgb", "_cliprect", "_clippath", "_sketch", "_url"),
+    *("_linewidth", "_linestyle", "_dashes", "_capstyle", "_joinstyle"),
+    *("_hatch", "_hatch_color", "_hatch_linewidth"),
+}
+STATE_THAT_PDF_IGNORES = {"_antialiased", "_snap", "_gid"}
+BOOKKEEPING = {"_stale", "_parents"}  # savefig and the garbage collector change these
 
 
 def mathtext_symbols() -> dict[str, str]:
     """Map the name of each of mathtext's symbol commands to its character."""
-    table: dict[str, Any] = _mathtext_data.tex2uni
+    table: dict[str, Any] = _MATPLOTLIB._mathtext_data.tex2uni
     return {name: chr(code) for name, code in table.items() if name.isalpha()}
 
 
 def mathtext_functions() -> set[str]:
-    return set(_mathtext.Parser._function_names)
+    return set(_MATPLOTLIB._mathtext.Parser._function_names)
 
 
 def path_operators(
@@ -65,16 +61,18 @@ def path_operators(
     sketch: tuple[float, float, float] | None = None,
 ) -> str:
     """Return a path as PDF operators, one to a line, with three decimals and without NaNs."""
-    convert: Any = _path.convert_to_string  # type: ignore[attr-defined]
+    convert: Any = _MATPLOTLIB._path.convert_to_string
     return str(convert(path, transform, clip, simplify, sketch, 3, _PDF_OPERATORS, True).decode())
 
 
 @contextlib.contextmanager
 def cropped(figure: Figure, inches: Bbox, renderer: RendererBase) -> Iterator[None]:
     """Make this part of the figure the whole canvas, as bbox_inches does."""
-    adjust: Any = _tight_bbox.adjust_bbox
-    takes_renderer = "renderer" in inspect.signature(adjust).parameters  # newer releases do
-    restore = adjust(figure, inches, *[renderer] * takes_renderer, figure.dpi)
+    adjust: Any = _MATPLOTLIB._tight_bbox.adjust_bbox
+    if "renderer" in inspect.signature(adjust).parameters:  # newer releases take it
+        restore = adjust(figure, inches, renderer, figure.dpi)
+    else:
+        restore = adjust(figure, inches, figure.dpi)
     try:
         yield
     finally:
@@ -90,81 +88,9 @@ def override(target: object, **attributes: object) -> AbstractContextManager[Non
     return cbook._setattr_cm(target, **attributes)
 
 
-@functools.cache
-def measure_margins_with(measure: Callable[..., Any]) -> None:
-    """Have constrained layout ask `measure` for an axes' position and its extent with labels.
-
-    `measure` gets matplotlib's own function for that, the axes and the renderer.
-    """
-    layout: Any = _constrained_layout
-    layout.get_pos_and_bbox = functools.partial(measure, layout.get_pos_and_bbox)
-
-
 def opaque_pixels(alpha: Any) -> tuple[slice, slice]:
     """Return the ranges of rows and columns outside which an image is fully transparent."""
     return cbook._get_nonzero_slices(alpha)  # type: ignore[attr-defined,no-any-return]
-
-
-def set_defaults(settings: dict[Any, Any]) -> None:
-    """Change rcParams so that `rcdefaults()` and the style "default" return to these too."""
-    for params in (mpl.rcParamsDefault, mpl.rcParamsOrig, mpl.rcParams):
-        params.update(settings)
-
-
-def pin_backend(name: str, tried: Callable[[], None]) -> None:
-    """Switch to a backend. A later attempt to change it does nothing but call `tried`."""
-    import matplotlib.pyplot as plt
-
-    plt.switch_backend(name)
-
-    def ignore(*args: Any, **kwargs: Any) -> None:
-        tried()
-
-    mpl.use = plt.switch_backend = ignore
-
-
-def mark_literal_text() -> None:
-    """Let a renderer tell parse_math=False from a string that merely has no maths."""
-    original: Callable[[Text, str], tuple[str, Any]] = Text._preprocess_math  # type: ignore[attr-defined]
-
-    def preprocess(text: Text, line: str) -> tuple[str, Any]:
-        literal = not text.get_parse_math() and not text.get_usetex()
-        return (line, LITERAL) if literal else original(text, line)
-
-    Text._preprocess_math = preprocess  # type: ignore[attr-defined]
-
-
-def keep_text_under_path_effects() -> None:
-    """Hand text with path effects to renderers that offer `draw_text_with_effects`.
-
-    matplotlib would turn it into outlines in a FreeType font.
-    """
-
-    def route(method: str) -> Callable[..., None]:
-        def draw(self: Any, *args: Any, **kwargs: Any) -> None:
-            if not hasattr(self._renderer, "draw_text_with_effects"):
-                getattr(RendererBase, method)(self, *args, **kwargs)
-                return
-            kwargs.setdefault("ismath", "TeX" if method == "draw_tex" else False)
-            self._renderer.draw_text_with_effects(self._path_effects, *args, **kwargs)
-
-        return draw
-
-    for method in ("draw_text", "draw_tex"):
-        setattr(patheffects.PathEffectRenderer, method, route(method))
-
-
-def announce_images() -> None:
-    """Draw each image within `renderer.drawing_image(image)`, if the renderer offers that."""
-    original: Any = _ImageBase.draw
-
-    @functools.wraps(original)
-    def draw(image: Any, renderer: Any) -> None:
-        announce = getattr(renderer, "drawing_image", contextlib.nullcontext)
-        with announce(image):
-            original(image, renderer)
-
-    _ImageBase.draw = draw  # type: ignore[method-assign,assignment]
 
 
 def unsampled(image: Any) -> AbstractContextManager[None]:

@@ -22,7 +22,7 @@ from matplotlib.offsetbox import DrawingArea, HPacker, TextArea, VPacker
 from matplotlib.spines import Spine
 from matplotlib.ticker import FuncFormatter
 
-from pgfpress.mpl_boundary.replacing import replace
+from pgfpress.mpl_boundary.patching import wrap
 
 _PASSES = (
     (Figure, "draw"),
@@ -57,13 +57,13 @@ _pass = _Pass()
 def install() -> None:
     for owner, name in _PASSES:
         setattr(owner, name, one_pass()(getattr(owner, name)))
-    replace(Axis, "_update_ticks", _ticks)
-    replace(Axis, "_get_ticklabel_bboxes", _label_extents)
-    replace(Spine, "get_window_extent", _spine_extent)
-    replace(Axis, "get_tightbbox", _axis_extent)
-    replace(Legend, "_find_best_position", _best_place)
+    wrap(Axis, "_update_ticks", _ticks)
+    wrap(Axis, "_get_ticklabel_bboxes", _label_extents)
+    wrap(Spine, "get_window_extent", _spine_extent)
+    wrap(Axis, "get_tightbbox", _axis_extent)
+    wrap(Legend, "_find_best_position", _best_place)
     for packer in (HPacker, VPacker):
-        replace(packer, "_get_bbox_and_child_offsets", _packed)
+        wrap(packer, "_get_bbox_and_child_offsets", _packed)
 
 
 @contextlib.contextmanager

@@ -16,8 +16,9 @@ import matplotlib as mpl
 import numpy.random
 
 from pgfpress import files
+from pgfpress.errors import PressError
 from pgfpress.layout import render
-from pgfpress.mpl_boundary import mpl_private
+from pgfpress.mpl_boundary import patching, required
 from pgfpress.script import ending, failures, program, showing
 from pgfpress.script.job import Job, Result
 from pgfpress.script.saving import Saver
@@ -35,10 +36,14 @@ def execute(
     `scratch` is an empty folder. `on_error` is shown the exception that ends the script, if any.
     """
     job, result = session.job, session.result
+    try:
+        required.check()
+    except PressError as error:
+        return Result(errors=[error])
     _prepare_python(job)
     Session.active = session
     # A matplotlibrc in the home folder would make the figures differ between machines.
-    mpl_private.set_defaults(_overridden_defaults())
+    patching.set_defaults(_overridden_defaults())
     render.install(session)
     showing.install(session.was_saved)
     tracker = start_tracking(job.project, scratch)

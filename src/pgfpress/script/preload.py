@@ -12,6 +12,8 @@ with contextlib.suppress(Exception):
 
     with without_property_tables():
         importlib.import_module("pgfpress.script.worker")
+    # This patches matplotlib once for all the scripts. If its check fails, each of them says so.
+    importlib.import_module("pgfpress.backend.canvas").adapt_matplotlib()
 
 for _name in os.environ.pop(LIBRARIES_VARIABLE, "").split():
     with contextlib.suppress(Exception, SystemExit):

@@ -21,13 +21,13 @@ from matplotlib.cbook import CallbackRegistry, Grouper
 from matplotlib.figure import Figure
 
 from pgfpress.backend.canvas import PRINT_PPI
+from pgfpress.mpl_boundary import mpl_private
 
 Options = Mapping[str, Any]  # savefig's
 _SHAPING_OPTIONS = ("bbox_inches", "pad_inches", "bbox_extra_artists", "facecolor", "edgecolor")
 _PLAIN = {type(None), bool, int, float, str, bytes}
 _NO_PART_OF_THE_PICTURE = (FigureCanvasBase, RendererBase, CallbackRegistry, Grouper, weakref.ref)
 _BY_IDENTITY = (type, ModuleType, FunctionType)
-_BOOKKEEPING = {"_stale", "_parents"}  # savefig and the garbage collector change these
 
 
 def figure_state(figure: Figure) -> bytes:
@@ -98,4 +98,5 @@ def _parts(value: Any) -> list[Any]:
         content = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
         return [value.shape, zlib.crc32(content.data), *mask]
     attributes = getattr(value, "__dict__", {})
-    return [id(value), *(part for name, part in attributes.items() if name not in _BOOKKEEPING)]
+    parts = [part for name, part in attributes.items() if name not in mpl_private.BOOKKEEPING]
+    return [id(value), *parts]

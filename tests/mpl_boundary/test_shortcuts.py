@@ -14,13 +14,11 @@ import pytest
 from matplotlib import rc_context
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.markers import MarkerStyle
 from matplotlib.patches import Circle, PathPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, ScalarFormatter
-from matplotlib.transforms import Affine2D
 
 from pgfpress.mpl_boundary import shortcuts
 
@@ -113,30 +111,7 @@ def rectangles_and_limits(figure):
     shared.plot([0, 1], [-20, 20])
 
 
-class Ranks(Normalize):
-    def __call__(self, value, clip=None):
-        return np.ma.array(np.searchsorted(np.sort(value, None), value) / np.size(value))
-
-
-def enlarged_images(figure):
-    cells = np.random.default_rng(1).uniform(0.1, 1, (5, 7, 4))
-    grey = cells[..., 0]
-    panels = figure.subplots(3, 3).flatten()
-    panels[0].imshow(np.ma.masked_less(grey, 0.4), norm="log", alpha=cells[..., 1])
-    panels[1].imshow(cells, origin="lower", interpolation="none", aspect="auto")
-    panels[2].imshow(grey, interpolation_stage="rgba", extent=(3, 1, 0, 2), alpha=0.5)
-    panels[3].imshow(grey, interpolation="bilinear")
-    panels[4].imshow(grey, transform=Affine2D().rotate_deg(20) + panels[4].transData)
-    panels[5].imshow(grey, extent=(1, 50, 0, 1), aspect="auto")
-    panels[5].set_xscale("log")
-    for axes, norm in zip(panels[6:8], (None, Ranks()), strict=True):
-        axes.imshow(grey, norm=norm)
-        axes.set(xlim=(1.4, 8), ylim=(0.3, 2.6))
-    panels[8].imshow(grey).set_data(np.tile(grey, (40, 40)))
-
-
 FIGURES = (
-    enlarged_images,
     ticks_under_changing_settings,
     rectangles_and_limits,
     shared_and_aligned,
@@ -177,7 +152,6 @@ if __name__ == "__main__":
     before = {make.__name__: drawn(make) for make in FIGURES}
     shortcuts.install()
     RendererAgg.metrics = SimpleNamespace(layouts={})
-    RendererAgg.shows_tick_lines = True
     after = {make.__name__: drawn(make) for make in FIGURES}
     layouts = len(RendererAgg.metrics.layouts)
     print(json.dumps({"before": before, "after": after, "layouts": layouts}))

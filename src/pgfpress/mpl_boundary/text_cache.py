@@ -11,14 +11,14 @@ from matplotlib.text import Annotation, Text
 from matplotlib.ticker import ScalarFormatter
 from matplotlib.transforms import Bbox
 
-from pgfpress.mpl_boundary.replacing import replace
+from pgfpress.mpl_boundary.patching import wrap
 
 
 def install() -> None:
-    replace(Text, "_get_layout", _layout)
-    replace(Text, "get_window_extent", _extent)
-    replace(Axis, "_get_ticklabel_bboxes", _tick_label_extents)
-    replace(ScalarFormatter, "set_useMathText", _use_mathtext)
+    wrap(Text, "_get_layout", _layout)
+    wrap(Text, "get_window_extent", _extent)
+    wrap(Axis, "_get_ticklabel_bboxes", _tick_label_extents)
+    wrap(ScalarFormatter, "set_useMathText", _use_mathtext)
 
 
 def _use_mathtext(original: Any, formatter: Any, val: bool | None) -> None:

@@ -1,0 +1,154 @@
+"""Changes matplotlib's classes and modules for the rest of the process.
+
+Each function makes one change. Where the new behaviour belongs to another part of pgfpress, the
+caller passes it in. The patches that are only for speed are in `shortcuts`.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+import functools
+import traceback
+from collections.abc import Callable
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager, patheffects, style
+from matplotlib.backend_bases import RendererBase
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+_MATPLOTLIB: Any = mpl  # its private modules are looked up when they are needed
+
+
+class _Literal:
+    """The value of `ismath` for text with parse_math=False. Other renderers see it as False."""
+
+    def __bool__(self) -> bool:
+        return False
+
+
+LITERAL = _Literal()
+
+
+def wrap(owner: object, name: str, wrapper: Callable[..., Any]) -> None:
+    """Replace a method by `wrapper`, which gets the original and then the arguments of the call."""
+    original = getattr(owner, name)
+
+    @functools.wraps(original)
+    def method(*args: Any, **kwargs: Any) -> Any:
+        return wrapper(original, *args, **kwargs)
+
+    setattr(owner, name, method)
+
+
+@functools.cache
+def measure_margins_with(measure: Callable[..., Any]) -> None:
+    """Have constrained layout ask `measure` for an axes' position and its extent with labels.
+
+    `measure` gets matplotlib's own function for that, the axes and the renderer.
+    """
+    layout = _MATPLOTLIB._constrained_layout
+    layout.get_pos_and_bbox = functools.partial(measure, layout.get_pos_and_bbox)
+
+
+def set_defaults(settings: dict[Any, Any]) -> None:
+    """Change rcParams so that `rcdefaults()` and the style "default" return to these too."""
+    for params in (mpl.rcParamsDefault, mpl.rcParamsOrig, mpl.rcParams):
+        params.update(settings)
+
+
+def pin_backend(name: str, tried: Callable[[], None]) -> None:
+    """Switch to a backend. A later attempt to change it does nothing but call `tried`."""
+    import matplotlib.pyplot as plt
+
+    plt.switch_backend(name)
+
+    def ignore(*args: Any, **kwargs: Any) -> None:
+        tried()
+
+    mpl.use = plt.switch_backend = ignore
+
+
+def mark_literal_text() -> None:
+    """Let a renderer tell parse_math=False from a string that merely has no maths."""
+    original: Callable[[Text, str], tuple[str, Any]] = Text._preprocess_math  # type: ignore[attr-defined]
+
+    def preprocess(text: Text, line: str) -> tuple[str, Any]:
+        literal = not text.get_parse_math() and not text.get_usetex()
+        return (line, LITERAL) if literal else original(text, line)
+
+    Text._preprocess_math = preprocess  # type: ignore[attr-defined]
+
+
+def keep_text_under_path_effects() -> None:
+    """Hand text with path effects to renderers that offer `draw_text_with_effects`.
+
+    matplotlib would turn it into outlines in a FreeType font.
+    """
+
+    def route(method: str) -> Callable[..., None]:
+        def draw(self: Any, *args: Any, **kwargs: Any) -> None:
+            if not hasattr(self._renderer, "draw_text_with_effects"):
+                getattr(RendererBase, method)(self, *args, **kwargs)
+                return
+            kwargs.setdefault("ismath", "TeX" if method == "draw_tex" else False)
+            self._renderer.draw_text_with_effects(self._path_effects, *args, **kwargs)
+
+        return draw
+
+    for method in ("draw_text", "draw_tex"):
+        setattr(patheffects.PathEffectRenderer, method, route(method))
+
+
+def announce_images() -> None:
+    """Draw each image within `renderer.drawing_image(image)`, if the renderer offers that."""
+    images = _MATPLOTLIB.image._ImageBase
+    original = images.draw
+
+    @functools.wraps(original)
+    def draw(image: Any, renderer: Any) -> None:
+        announce = getattr(renderer, "drawing_image", contextlib.nullcontext)
+        with announce(image):
+            original(image, renderer)
+
+    images.draw = draw
+
+
+def add_font_family(family: str) -> None:
+    """Give our family a font file, for text that matplotlib outlines itself, such as a TextPath."""
+    fonts = font_manager.fontManager.ttflist
+    for font in list(fonts):
+        if font.name == "DejaVu Sans":
+            fonts.append(dataclasses.replace(font, name=family))
+
+
+def keep_font_under_stock_styles(family: str) -> None:
+    """Stop matplotlib's style sheets and seaborn's themes from changing the font family.
+
+    They name one even though the author only asked for colours and lines.
+    """
+    for sheet in style.library.values():
+        if "font.family" in sheet:
+            sheet["font.family"] = [family]
+    validate = mpl.rcParams.validate["font.family"]
+
+    def validate_family(value: Any) -> Any:
+        callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
+        is_theme = validate(value) == ["sans-serif"] and "seaborn.rcmod" in callers
+        return [family] if is_theme else validate(value)
+
+    mpl.rcParams.validate["font.family"] = validate_family
+
+
+def after_tight_layout(notice: Callable[[Figure, dict[str, Any]], None]) -> None:
+    """Call `notice` with the figure and the arguments after each `Figure.tight_layout`."""
+    original = Figure.tight_layout
+
+    @functools.wraps(original)
+    def tight_layout(figure: Figure, **arguments: Any) -> None:
+        original(figure, **arguments)
+        notice(figure, arguments)
+
+    Figure.tight_layout = tight_layout  # type: ignore[method-assign,assignment]
