@@ -27,7 +27,7 @@ def write_sheets(figures, measures, pdf, folder):
             name = sample_name(figure, inches)
             sample = measures[name]
             title = f"{sample['usual']} / {sample['smallest']} bp {' '.join(sample['faults'])}"
-            title += "\n" + " ".join(repair.split(".")[1] for repair in sample["repairs"])
+            title += "\n" + " ".join(sample["repairs"])
             box = (0, 0, round(inches * _PPI), round((sample["height"] - 1) / 72 * _PPI))
             row.append((title, _picture(pages[name], _PPI / 72).crop(box)))
         height = _TITLE + max(picture.height for _, picture in row)

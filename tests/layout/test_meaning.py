@@ -170,12 +170,19 @@ def hundreds(axes):
     axes.set_xticks(range(0, 1200, 100))
 
 
+def one_red_hundred(axes):
+    hundreds(axes)
+    axes.get_xticklabels()[3].set_color("red")
+
+
 @pytest.mark.parametrize(
     ("draw", "first", "is_allowed"),
     [
         (named_bars, 0, False),
         (numbered_bars, 0, False),
         (hundreds, 0, True),
+        (one_red_hundred, 1, True),
+        (one_red_hundred, 0, False),
         (months, 1, True),
         (months, 0, False),  # January, which is labelled 2019, would go
     ],

@@ -75,10 +75,11 @@ class _Pair:
                 yield from self._legend(part)
 
     def newly_covered(self) -> Found:
-        touched = _touching_text(self.theirs)
+        """Text that the author's picture overprints already is left out: it says nothing there."""
+        touched = {colour for pair in _touching_text(self.theirs) for colour in pair}
         for pair, text in _touching_text(self.ours).items():
             was_shown = all(self.theirs.shows(self.theirs.glyphs_in(c)) for c in pair)
-            if was_shown and pair not in touched:
+            if was_shown and touched.isdisjoint(pair):
                 yield "covered", f"text that was apart overprints: {text}"
 
     def _frames(self, colour: Colour) -> tuple[Box, Box]:

@@ -39,6 +39,8 @@ _WIDEST = 10_000.0  # pt; TeX could not place a wider box
 class TextMetrics:
     """Measures labels at their size on paper, which is `zoom` times their size on the canvas."""
 
+    zoomed_line_gap = _CLOSE_LINE_GAP
+
     def __init__(self, typesetter: Typesetter, note: Callable[[str], None]) -> None:
         self.typesetter = typesetter
         self._note = note
@@ -64,7 +66,7 @@ class TextMetrics:
             return self
         other = copy.copy(self)
         other.zoom, other._sizes, other._narrow = zoom, sizes, narrow
-        other.line_gap = _CLOSE_LINE_GAP
+        other.line_gap = self.zoomed_line_gap
         key = (zoom, narrow, None if sizes is None else frozenset(sizes.items()))
         other.layouts = self._layouts_by_zoom.setdefault(key, {})
         return other
@@ -175,6 +177,7 @@ class OwnMetrics(TextMetrics):
 
     def __init__(self, typesetter: Typesetter) -> None:
         super().__init__(typesetter, note=lambda text: None)
+        self.zoomed_line_gap = self.line_gap
         self._boxes: dict[tuple[str, int, bool], Box] = {}
 
     def label(self, text: str, prop: FontProperties, ismath: Any) -> Label | LabelError:

@@ -86,17 +86,22 @@ class AxisMeaning:
         left = [label for label in self.labels if label.place in kept]
         if not dropped:
             return True
-        if not self.is_scale or not left:
+        if not self.is_scale or not left or any(map(self.stands_out, dropped)):
             return False
-        # A month says nothing without its year, nor a day without its month.
-        return not self.is_dates or max(map(date_rank, dropped)) <= min(map(date_rank, left))
+        return max(map(self.rank, dropped)) <= min(map(self.rank, left))
 
+    def rank(self, label: Label) -> int:
+        """On a date axis a month says nothing without its year, nor a day without its month."""
+        if not self.is_dates:
+            return 0
+        has_name = any(character.isalpha() for character in _plain(label.words))
+        return 2 if re.search(r"\d{4}", label.words) else int(has_name)
 
-def date_rank(label: Label) -> int:
-    """2 for a label with a year, 1 for one with a month's or a day's name, and otherwise 0."""
-    if re.search(r"\d{4}", label.words):
-        return 2
-    return int(any(character.isalpha() for character in _plain(label.words)))
+    def stands_out(self, label: Label) -> bool:
+        """Whether the script has given this label's tick another style than most have."""
+        looks = [self.looks[each.place] for each in self.labels if each.place in self.looks]
+        own = self.looks.get(label.place)
+        return own is not None and looks.count(own) < max(map(looks.count, looks))
 
 
 def read(axis: Axis, shown: Mapping[Text, str], hidden: Collection[Text]) -> AxisMeaning:

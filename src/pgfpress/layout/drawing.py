@@ -30,8 +30,6 @@ from pgfpress.layout.resize import Crop, Spacing
 from pgfpress.mpl_boundary import mpl_private, tick_cache
 from pgfpress.text.glyphs import LabelError
 
-_PHOTOGRAPH_PPI = 300.0
-
 
 @dataclass(frozen=True)
 class Layout:
@@ -178,10 +176,10 @@ class Drawer:
 
     def draw(self, metrics: TextMetrics, shrink: float = 1.0) -> DrawnFigure:
         """Draw the current layout. `shrink` is the size on paper over the script's own size."""
-        ppi = self._option("dpi", "savefig.dpi")
-        ppi = max(self.figure.dpi, PRINT_PPI) if ppi == "figure" else float(ppi)
-        # Shrinking a picture makes its pixels finer, which a low dpi may be counting on.
-        ppi = max(ppi, min(round(ppi / shrink), _PHOTOGRAPH_PPI))
+        asked = self._option("dpi", "savefig.dpi")
+        own, least = (self._own_dpi, PRINT_PPI) if asked == "figure" else (float(asked),) * 2
+        # Shrinking the script's own PDF would make its pixels finer, and lose none of them.
+        ppi = max(least, round(own / shrink))
         width, height = np.multiply(self.figure.bbox.size, metrics.zoom / 72)
         if ppi > (finest := float(int((limits.IMAGE_PIXELS / (width * height)) ** 0.5))):
             most = f"{limits.IMAGE_PIXELS:,} pixels"

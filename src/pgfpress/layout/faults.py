@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -78,7 +78,7 @@ def appearance(drawn: DrawnFigure, *, of_text_alone: bool = False) -> Appearance
     return Appearance(page, boxes, dict(amounts), parts, legends, drawn.trace, inks, said)
 
 
-def faultless(figure: Figure) -> Appearance:
+def faultless(figure: Figure, said: Meaning | None) -> Appearance:
     """The axes as the script left them, with no faults. It costs no drawing."""
     size = figure.get_size_inches() * 72
     boxes = {
@@ -86,7 +86,7 @@ def faultless(figure: Figure) -> Appearance:
         for axes in figure.axes
         if axes.get_visible() and axes.figure is figure and axes.get_axes_locator() is None
     }
-    return Appearance((size[0], size[1]), boxes)
+    return Appearance((size[0], size[1]), boxes, meaning=said)
 
 
 def new_faults(
@@ -108,13 +108,19 @@ def new_faults(
         {axes: np.array(now.boxes[axes].size) for axes in shared}, author, scale, share
     )
     found |= _parted_axes(shared, now, author)
-    before = Counter(part.subject for part in author.parts if part.role == "ticks")
-    after = Counter(part.subject for part in now.parts if part.role == "ticks")
-    for axis, count in before.items():
-        if after[axis] < min(count, 2):  # one label gives no scale
+    if author.meaning and now.meaning:
+        found |= _few_ticks(author.meaning, now.meaning)
+        if meaning.differences(author.meaning, now.meaning):
+            found[fault(Kind.OTHER_MEANING)] = Kind.OTHER_MEANING.cost
+    return found
+
+
+def _few_ticks(author: Meaning, now: Meaning) -> dict[Fault, float]:
+    """An axis with a single label has no scale."""
+    found = {}
+    for axis, own in author.axes.items():
+        if len(now.axes.get(axis, own).labels) < min(len(own.labels), 2):
             found[fault(Kind.FEW_TICKS, axis)] = Kind.FEW_TICKS.cost
-    if author.meaning and now.meaning and meaning.differences(author.meaning, now.meaning):
-        found[fault(Kind.OTHER_MEANING)] = Kind.OTHER_MEANING.cost
     return found
 
 

@@ -104,6 +104,7 @@ class Fitter(Generic[T]):
     def _unzoomed_if_right(self) -> Fitted[T] | None:
         """The figure with a point as a point on paper, unless that gives it faults."""
         drawer, target, layout = self._drawer, self._target, self._unzoomed
+        blank = faults.faultless(drawer.figure, self._said)
         with warnings.catch_warnings(record=True) as warned:
             try:
                 with self._caption_sized(), ExitStack() as stack:
@@ -126,7 +127,7 @@ class Fitter(Generic[T]):
             with self._caption_sized():
                 mended = unzoomed.mended_panels(drawer, layout, now)
                 kept = self._drawn(mended, now.meaning) if mended.changes else kept
-        elif not unzoomed.is_right(drawer, target, now, lambda: self._author.accepted):
+        elif not unzoomed.is_right(drawer, target, now, blank, lambda: self._author.accepted):
             return None
         elif abs(self._shrink - 1) > SAME_SIZE:  # our spacing may differ from a sibling's
             kept = self._like_siblings(kept, Trial(layout, now, {}))

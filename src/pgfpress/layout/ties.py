@@ -117,11 +117,9 @@ def _left_off(drawn: DrawnFigure, said: Meaning) -> Iterator[Tie]:
     for artist in dict.fromkeys(drawn.figure.get_default_bbox_extra_artists()):
         # An axis' box holds only its labels, and its grid lines may be on the page.
         box = None if isinstance(artist, Axis) else artist.get_tightbbox(drawn.measuring)
-        if (
-            box is not None
-            and any(box.size)
-            and not hits.meet(box.padded(meaning.AT_EDGE).extents, page)
-        ):
+        if box is None or not any(box.size):
+            continue
+        if not hits.meet(box.padded(meaning.AT_EDGE).extents, page):
             yield partial(_hide, artist)
     for text in texts:
         if isinstance(text.artist, Annotation):

@@ -18,18 +18,21 @@ _HAIR = 0.05  # pt of a text's size
 
 
 def is_right(
-    drawer: Drawer, target: Target, now: Appearance, author: Callable[[], Appearance]
+    drawer: Drawer,
+    target: Target,
+    now: Appearance,
+    blank: Appearance,
+    author: Callable[[], Appearance],
 ) -> bool:
     """`author` measures the author's picture.
 
-    That is the dearest step, so the figure is first compared with a picture that has no faults at
+    That is the dearest step, so the figure is first compared with `blank`, which has no faults at
     all, and the author's is measured only if that leaves some fault to explain.
     """
     shrink = target.width / drawer.own_page[0]
     is_too_tall = now.page[1] / 72 > target.tallest + 0.01 and not target.height
     if is_too_tall or not _has_right_sizes(target, now, shrink) or _has_struck_lines(now):
         return False
-    blank = faults.faultless(drawer.figure)
     is_hiding = any(each.kind in policy.FONT_KINDS for each in faults.new_faults(now, blank))
     # Text that takes the caption's size is as crowded as 10 pt text is on a smaller canvas.
     larger = 1.0 if target.has_own_text else max(1.0, target.caption_text / STOCK_TEXT)

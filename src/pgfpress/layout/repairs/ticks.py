@@ -13,10 +13,10 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axis import Axis
-from matplotlib.ticker import FixedFormatter, Formatter, MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, Formatter, MaxNLocator
 
 from pgfpress.layout import quads
-from pgfpress.layout.axis_meaning import AxisMeaning, asked_for_room, date_rank
+from pgfpress.layout.axis_meaning import AxisMeaning, asked_for_room
 from pgfpress.layout.parts import TextPart
 from pgfpress.layout.policy import Kind
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
@@ -40,7 +40,7 @@ def fewer(situation: Situation) -> Iterator[Change]:
             if axis in relocated:
                 _relocate(undo, axis, len(places))
             else:
-                _label_only(undo, axis, places, _reading(axis, situation).room)
+                _label_only(undo, axis, places, _reading(axis, situation))
 
     if movable:
         yield Change("fewer ticks are labelled", partial(apply, movable))
@@ -137,10 +137,11 @@ def _crowded(situation: Situation) -> dict[Axis, list[TextPart]]:
 
 
 def _reading(axis: Axis, situation: Situation) -> AxisMeaning:
-    """The labels as they are now. Whether they are a scale is judged by all of the author's."""
+    """The labels as they are now. What kind of labels they are is judged by the author's."""
     assert situation.now.meaning and situation.author.meaning
     now = situation.now.meaning.axes[axis]
-    return replace(now, is_scale=situation.author.meaning.axes.get(axis, now).is_scale)
+    own = situation.author.meaning.axes.get(axis, now)
+    return replace(now, is_scale=own.is_scale, is_dates=own.is_dates)
 
 
 def _by_place(parts: Sequence[TextPart]) -> dict[float, list[TextPart]]:
@@ -163,14 +164,19 @@ def _kept(axis: Axis, labels: dict[float, list[TextPart]], reading: AxisMeaning)
                 if len(kept) > 1 and is_apart and reading.can_do_with(kept):
                     return kept
     major = set(axis.get_majorticklocs())
-    ranks = {label.place: date_rank(label) if reading.is_dates else 0 for label in reading.labels}
+    ranks = {label.place: reading.rank(label) for label in reading.labels}
+    marked = {label.place for label in reading.labels if reading.stands_out(label)}
+
+    def urgency(place: float) -> tuple[int, ...]:
+        return place in marked, ranks.get(place, 0), place in major, place == 0
+
     kept = []
-    for place in sorted(places, key=lambda at: (-ranks.get(at, 0), at not in major, at != 0)):
+    for place in sorted(places, key=urgency, reverse=True):
         if all(_is_clear(labels[place], labels[other]) for other in kept):
             kept.append(place)
     if not reading.can_do_with(kept):  # some years had to go, so the months between them go too
         lost = max(ranks.get(place, 0) for place in places if place not in kept)
-        kept = [place for place in kept if ranks.get(place, 0) >= lost]
+        kept = [place for place in kept if ranks.get(place, 0) >= lost or place in marked]
     return kept
 
 
@@ -180,12 +186,29 @@ def _relocate(undo: ExitStack, axis: Axis, count: int) -> None:
     undo.enter_context(mpl_private.override(axis.major, locator=coarser))
 
 
-def _label_only(undo: ExitStack, axis: Axis, kept: list[float], room: int) -> None:
-    """The axis keeps its ticks from now on, or a later change could bring back the crowding."""
-    asked = asked_for_room(axis)
-    undo.enter_context(mpl_private.override(asked, get_tick_space=partial(int, room)))
+def _label_only(undo: ExitStack, axis: Axis, kept: list[float], reading: AxisMeaning) -> None:
+    room = partial(int, reading.room)  # or a later change of size could bring other ticks
+    undo.enter_context(mpl_private.override(asked_for_room(axis), get_tick_space=room))
     for formatter in (axis.get_major_formatter(), axis.get_minor_formatter()):
         _reword(undo, formatter, lambda place, text: text if place in kept else "")
+    if reading.has_one_look and axis.axes.name == "rectilinear":
+        _tick_only(undo, axis, kept)
+
+
+def _tick_only(undo: ExitStack, axis: Axis, kept: list[float]) -> None:
+    """A slanted label lies under the ticks beside its own, so those that are bare have to go."""
+    formatter, every = axis.get_major_formatter(), list(axis.get_majorticklocs())
+    original = formatter.format_ticks
+
+    def format_ticks(places: Any) -> list[str]:
+        """A label and the offset may depend on all the ticks, or on a tick's index."""
+        words = dict(zip(every, original(every), strict=True))
+        return [words.get(place, "") for place in places]
+
+    fewer = FixedLocator([place for place in every if place in kept])
+    fewer.set_axis(asked_for_room(axis))
+    undo.enter_context(mpl_private.override(formatter, format_ticks=format_ticks))
+    undo.enter_context(mpl_private.override(axis.major, locator=fewer))
 
 
 def _is_clear(one: Sequence[TextPart], other: Sequence[TextPart]) -> bool:
