@@ -74,7 +74,8 @@ class DrawOrder:
         return self.layer
 
     def close_layer(self) -> None:
-        if self.layer and (sidecar := self.layer.finish()):
+        sidecar = self.layer.finish() if self.layer else None
+        if sidecar:
             self.picture.items.append(sidecar)
         self.layer = None
 

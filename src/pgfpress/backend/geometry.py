@@ -49,7 +49,8 @@ def style_of(gc: GraphicsContextBase, face: Face) -> Style:
     style = Style()
     if face is not None and (len(face) < 4 or face[3] > 0):
         own = face[3] if len(face) > 3 else 1
-        if opacity := round(float(own if forced is None else forced), 3):
+        opacity = round(float(own if forced is None else forced), 3)
+        if opacity:
             style = Style(fill=colour(face), fill_opacity=opacity)
     edge = gc.get_rgb()
     opacity = round(float(edge[3] if forced is None else forced), 3)
@@ -104,7 +105,8 @@ class Geometry:
         operators = ""
         if gc.get_clip_rectangle() is not None:
             operators = rectangle(self.view(gc)) + " W n "
-        if (path := clip_path(gc)) is not None:
+        path = clip_path(gc)
+        if path is not None:
             operators += self._area(path) + " W n "
         return operators
 
@@ -117,9 +119,10 @@ class Geometry:
         sketch = gc.get_sketch_params()
         margin = gc.get_linewidth() * _MITER_REACH + (sketch[0] if sketch else 0)
         view = self.view(gc)
-        if bounds is None or not overlap(bounds := padded(bounds, margin), view):
+        if bounds is None:
             return None
-        return _intersection(bounds, view)
+        reach = padded(bounds, margin)
+        return _intersection(reach, view) if overlap(reach, view) else None
 
     def is_far(self, path: Path) -> bool:
         """Return whether a path reaches so far beyond the page that it has to be cut."""

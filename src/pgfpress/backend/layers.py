@@ -72,9 +72,10 @@ class RasterLayer:
         zoom = Affine2D().scale(self.scale)
         own = self.renderer.new_gc()
         own.copy_properties(gc)
-        if (box := gc.get_clip_rectangle()) is not None:
+        box, path = gc.get_clip_rectangle(), clip_path(gc)
+        if box is not None:
             own.set_clip_rectangle(box.transformed(zoom))
-        if (path := clip_path(gc)) is not None:
+        if path is not None:
             own.set_clip_path(TransformedPath(path, zoom))
         scaled = list(args)
         for index in _TRANSFORMS.get(method, ()):

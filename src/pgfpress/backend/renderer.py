@@ -126,7 +126,8 @@ class Renderer(TracingRenderer):
         places = np.asarray(on_page(path, trans).vertices)
         x, y = places.T
         places = places[(x >= left) & (x <= right) & (y >= bottom) & (y <= top)]
-        if (bounds := extents(places)) is None:
+        bounds = extents(places)
+        if bounds is None:
             return
         count = len(places)
         cost = count * len(marker.vertices) * _WORDS_PER_VERTEX  # type: ignore[arg-type]
@@ -150,7 +151,8 @@ class Renderer(TracingRenderer):
         many = count > 200 or self._to_pixels
         most = _MOST_MARKS if len(paths) == 1 else _MOST_CELLS
         view = self.geometry.view(gc)
-        if many and (layer := self._layer(view, cost, count, most, "shapes")):
+        layer = self._layer(view, cost, count, most, "shapes") if many else None
+        if layer:
             layer.draw("draw_path_collection", gc, master, paths, *args, **kwargs)
         else:
             RendererBase.draw_path_collection(self, gc, master, paths, *args, **kwargs)

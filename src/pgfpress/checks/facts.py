@@ -42,8 +42,8 @@ class SimilarPair:
     """Two series that differ in nothing but colour."""
 
     labels: Sequence[str]
-    apart: Mapping[str, float]  # in CIELAB, for "colour" and each view in `colour_vision`
-    is_stock: bool  # both colours belong to one of the palettes in `stock_palettes`
+    apart: Mapping[str, float]  # in CIELAB, for "colour" and each view in `colours.VIEWS`
+    is_stock: bool  # both colours belong to one of the stock palettes in `colours`
     are_named: bool  # otherwise the labels are the colours' codes
     box: Sequence[float]
 

@@ -1,17 +1,25 @@
-"""What a check reports, and the user's waivers."""
+"""What a check is given, what it reports, and the user's waivers.
+
+Lengths are bp from the figure's lower left.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from pgfpress.checks.facts import Facts
 from pgfpress.errors import did_you_mean
+from pgfpress.layout import quads
+from pgfpress.layout.hits import TextLine
 from pgfpress.layout.quads import Rect
 from pgfpress.project import Project
+from pgfpress.project.journals import Journal
 from pgfpress.project.load import setting_error
+from pgfpress.tex.box import MM_PER_BP
 
 Severity = Literal["error", "warning"]
 WAIVABLE = (
@@ -21,6 +29,15 @@ WAIVABLE = (
     *("series-colour", "unchecked", "unverified", "table-width", "table-length"),
 )
 _LONGEST_QUOTE = 50
+_MOST_BOXES = 60
+_ARTWORK_REMEDIES = {
+    "text-size": "Change its size in {}, or change the size of the panel.",
+    "hairline": "Thicken it in {}, or enlarge the panel.",
+    "resolution": "Put an original with more pixels into {}, or show it smaller.",
+    "collision": "Move one of them in {}. The manuscript's font may be wider than the drawing's.",
+    "font": "Use the manuscript's font in {}, or place it as SVG, whose text is set anew.",
+    "font-embedding": "Embed scalable fonts in {}, or place it as SVG, whose text is set anew.",
+}
 
 
 @dataclass(frozen=True)
@@ -59,11 +76,12 @@ def unwaived(project: Project, findings: Iterable[Finding]) -> list[Finding]:
                 cause = f"names '{pattern}', which is no check that can be waived"
                 raise setting_error(project.root, f"waive.{figure}", cause, remedy)
             waived |= {(figure, check) for check in checks}
-    return [
-        finding
-        for finding in findings
-        if not any(check == finding.check and matches(finding.figure, x) for x, check in waived)
-    ]
+
+    def is_waived(finding: Finding) -> bool:
+        figures = (figure for figure, check in waived if check == finding.check)
+        return any(matches(finding.figure, figure) for figure in figures)
+
+    return [finding for finding in findings if not is_waived(finding)]
 
 
 def matches(name: str, pattern: str) -> bool:
@@ -75,3 +93,98 @@ def quoted(text: str) -> str:
     """A label as a message shows it, without the wrapper that matplotlib puts around a tick."""
     line = " ".join(re.sub(r"\\mathdefault\{(.*)\}", r"\1", text).split())
     return f"'{line if len(line) <= _LONGEST_QUOTE else line[: _LONGEST_QUOTE - 3] + '...'}'"
+
+
+class Violation(NamedTuple):
+    """One place where a check fails."""
+
+    cause: str
+    boxes: Sequence[Sequence[float]] = ()
+    text: str = ""
+    value: float | None = None
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class CheckedFigure:
+    name: str
+    document: str
+    journal: Journal | None  # None for a document that has no journal, such as slides
+    width: float
+    height: float
+    lines: Sequence[TextLine]
+    facts: Facts
+    scale: float = 1.0  # the factor by which the manuscript scales it
+
+    @classmethod
+    def of(cls, name: str, document: str, journal: Journal | None, facts: Facts) -> CheckedFigure:
+        return cls(name, document, journal, facts.width, facts.height, facts.lines, facts)
+
+    @property
+    def is_tikz(self) -> bool:
+        return self.facts.kind == "tikz"
+
+    def report(
+        self, check: str, severity: Severity, remedy: str, faults: Iterable[Violation]
+    ) -> Iterator[Finding]:
+        """One finding for all the faults. It describes the first, and counts the rest."""
+        found = list(faults)
+        if not found:
+            return
+        first, *rest = found
+        boxes = dict.fromkeys(_rounded(box) for fault in found for box in fault.boxes)
+        file = self._artwork(first)
+        if file and check in _ARTWORK_REMEDIES:
+            remedy = _ARTWORK_REMEDIES[check].format(file)
+        yield Finding(
+            check=check,
+            severity=severity,
+            figure=self.name,
+            cause=first.cause + (f" (and {len(rest)} more)" if rest else ""),
+            remedy=remedy,
+            document=self.document,
+            panel=", ".join(sorted({self._panel(fault) for fault in found} - {""})),
+            text=first.text,
+            value=None if first.value is None else round(first.value, 2),
+            unit=first.unit,
+            boxes=tuple(boxes)[:_MOST_BOXES],
+        )
+
+    def rule(self, name: str) -> str:
+        """The journal's rule of this name, as a message gives it."""
+        assert self.journal is not None
+        doubt = "reported " if self.journal.is_second_hand(name) else ""
+        kind = "minimum" if name.startswith("min") else "maximum"
+        whose = f"{self.journal.title}'s {doubt}"
+        if name in self.journal.general_rules:
+            whose = "the usual "
+        return f"{whose}{kind} of {getattr(self.journal, name):g}"
+
+    def _artwork(self, fault: Violation) -> str:
+        """The name of the placed file in which a fault lies, if there is one."""
+        if fault.boxes:
+            middle = _middle(fault.boxes[0])
+            for file in self.facts.artwork:
+                if quads.distance(middle, file.box) == 0:
+                    return file.name
+        return ""
+
+    def _panel(self, fault: Violation) -> str:
+        panels = self.facts.panels
+        if len(panels) < 2 or not fault.boxes:
+            return ""
+        middle = _middle(fault.boxes[0])
+        return str(min(panels, key=lambda panel: quads.distance(middle, panel.box)).letter)
+
+
+def dimensions(width: float, height: float) -> str:
+    return f"{width * MM_PER_BP:.1f} by {height * MM_PER_BP:.1f} mm"
+
+
+def _middle(box: Sequence[float]) -> tuple[float, float]:
+    return (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+
+
+def _rounded(box: Sequence[float]) -> Rect:
+    left, bottom, right, top = (round(edge, 1) for edge in box)
+    return left, bottom, right, top

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pgfpress.checks.finding import Finding, quoted
-from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.checks.finding import CheckedFigure, Finding, Violation, quoted
 from pgfpress.layout import hits, quads
 from pgfpress.probe.model import Slot
 from pgfpress.tex.box import MM_PER_BP, PT_PER_BP
@@ -41,13 +40,14 @@ def cut_off(subject: CheckedFigure) -> Iterator[Finding]:
         if not line.is_guide and not hits.meet(box, line.view):
             continue
         slack = max(_HAIR, 0.06 * line.size)
-        is_clipped = hits.overhang(box, line.view) > hits.overhang(box, page) + _HAIR
-        if not is_clipped and (over := hits.overhang(box, page)) > slack:
-            cause = f"{quoted(line.text)} runs {over:.1f} pt past the figure's edge"
-            by_page.append(Violation(cause, [box], line.text, over, "pt"))
-        elif (over := hits.overhang(box, line.view)) > 4 * slack:  # a rotated box has empty corners
-            cause = f"{quoted(line.text)} loses {over:.1f} pt to clipping"
-            by_clip.append(Violation(cause, [box], line.text, over, "pt"))
+        past_page, past_clip = hits.overhang(box, page), hits.overhang(box, line.view)
+        is_clipped = past_clip > past_page + _HAIR
+        if not is_clipped and past_page > slack:
+            cause = f"{quoted(line.text)} runs {past_page:.1f} pt past the figure's edge"
+            by_page.append(Violation(cause, [box], line.text, past_page, "pt"))
+        elif past_clip > 4 * slack:  # a rotated box has empty corners
+            cause = f"{quoted(line.text)} loses {past_clip:.1f} pt to clipping"
+            by_clip.append(Violation(cause, [box], line.text, past_clip, "pt"))
     if subject.is_tikz:
         remedy, unclip = "Move it, or enlarge the bounding box.", "Move it, or end the \\clip."
     else:

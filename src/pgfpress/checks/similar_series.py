@@ -24,9 +24,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox, Transform
 from numpy.typing import NDArray
 
-from pgfpress.checks.colour_vision import VIEWS, lab
+from pgfpress.checks.colours import MATPLOTLIB_CYCLE, VIEWS, are_first_three, are_stock, lab
 from pgfpress.checks.facts import SeriesColour, SimilarPair
-from pgfpress.checks.stock_palettes import MATPLOTLIB_CYCLE, are_first_three, are_stock
 from pgfpress.layout.drawing import DrawnFigure
 from pgfpress.layout.panels import shown_axes, shown_legends
 
@@ -59,15 +58,19 @@ def series_facts(drawn: DrawnFigure) -> dict[str, Any]:
     for legend, place, are_named in _legends(drawn):
         box = [*map(float, place.extents)]
         entries = list(zip(legend.findobj(DrawingArea), legend.get_texts(), strict=False))
-        looks = [x for key, text in entries[:_MOST_SERIES] if (x := _look(key, text.get_text()))]
+        drawn_keys = [_look(key, text.get_text()) for key, text in entries[:_MOST_SERIES]]
+        looks = [look for look in drawn_keys if look]
         similar += _similar_pairs(looks, box, are_named)
         for look in looks if are_named else ():
             is_shared = any(x.colour == look.colour and x.label != look.label for x in looks)
             entry = None if is_shared else SeriesColour(look.label, look.colour, box)
             named.setdefault(look.label, []).append(entry)
     # Colour does not stand for a series that shares it with another, or that has several.
-    series = [own[0] for own in named.values() if len({x and x.colour for x in own}) == 1]
-    return {"similar": similar, "series": [entry for entry in series if entry]}
+    series = []
+    for first, *others in named.values():
+        if first and all(other and other.colour == first.colour for other in others):
+            series.append(first)
+    return {"similar": similar, "series": series}
 
 
 def _similar_pairs(

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from pgfpress.checks.colours import is_same_colour
 from pgfpress.checks.facts import SimilarPair
-from pgfpress.checks.finding import Finding, Severity, quoted
-from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.checks.finding import CheckedFigure, Finding, Severity, Violation, quoted
 from pgfpress.tex.box import MM_PER_BP
 
 _ROUNDING = 0.05  # pt: TeX's 6 pt measures 5.98
@@ -17,6 +17,9 @@ _SCRIPT_SHARE = 0.6  # of the least size of text, for a journal with no rule of 
 _PANEL_LETTER = re.compile(r"\(?[A-Za-z][).]?")
 # Distances in CIELAB, where black to white is 100 and about 2 is just visible side by side.
 _SAME, _SAME_GREY, _SAME_HUE, _DISTINCT = 5.0, 4.0, 12.0, 20.0
+_CLOSE = 24  # the distance in RGB, from 0 to 255 a channel, below which readers see no change
+# These labels name a role, and stand for something else in every figure.
+_ROLES = {"data", "fit", "mean", "median", "average", "total", "other", "others", "all", "x", "y"}
 
 
 class Sized(NamedTuple):
@@ -37,7 +40,8 @@ def small_text(subject: CheckedFigure, texts: Sequence[Sized]) -> Iterator[Findi
     small = [text for text in plain if text.size < least - _ROUNDING]
     faults = list(_sized(small, f"below {subject.rule('min_text')}")) if small else []
     severity: Severity = "error" if small and journal and not journal.text_is_advice else "warning"
-    if (needed := subject.facts.fit.needed_width) and plain:
+    needed = subject.facts.fit.needed_width
+    if needed and plain:
         first = (faults or list(_sized(plain[:1], "")))[0]
         mm = math.ceil(needed * MM_PER_BP)
         cause = (
@@ -63,7 +67,8 @@ def large_text(subject: CheckedFigure, texts: Sequence[Sized]) -> Iterator[Findi
     for text in sorted(texts, key=lambda text: -text.size) if journal else ():
         is_letter = journal and journal.max_letter and _PANEL_LETTER.fullmatch(text.text)
         rule = "max_letter" if is_letter else "max_text"
-        if (limit := getattr(journal, rule)) and text.size > limit + _ROUNDING:
+        limit = getattr(journal, rule)
+        if limit and text.size > limit + _ROUNDING:
             faults += _sized([text], f"above {subject.rule(rule)}")
     return subject.report("text-size", "warning", "Lower its font size.", faults)
 
@@ -141,3 +146,25 @@ def colours(subject: CheckedFigure) -> Iterator[Finding]:
     # Both have one cause, which is that only colour tells the series apart.
     check = "colour-blind" if faults["colour-blind"] else "greyscale"
     yield from subject.report(check, "warning", remedy, faults[check])
+
+
+def changed_colours(figures: Sequence[CheckedFigure]) -> Iterator[Finding]:
+    """`figures` are in the reader's order. The first that shows a series sets its colour."""
+    first: dict[str, tuple[str, str]] = {}
+    for figure in {figure.name: figure for figure in figures}.values():
+        faults = []
+        for series in figure.facts.series:
+            label = " ".join(series.label.casefold().split())
+            if label in _ROLES or not any(character.isalpha() for character in label):
+                continue
+            name, colour = first.setdefault(label, (figure.name, series.colour))
+            if _differ(colour, series.colour):
+                cause = f"{quoted(series.label)} is {series.colour} here, but {colour} in {name}"
+                faults.append(Violation(cause, [series.box], series.label))
+        remedy = "Give each series one colour in all figures, from a dict that the scripts share."
+        yield from figure.report("series-colour", "warning", remedy, faults)
+
+
+def _differ(first: str, second: str) -> bool:
+    distance = math.dist(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]))
+    return distance > _CLOSE and not is_same_colour(first, second)

@@ -7,8 +7,7 @@ from dataclasses import replace
 
 from pgfpress.checks import layout_checks, style_checks
 from pgfpress.checks.facts import Facts
-from pgfpress.checks.finding import Finding, unwaived
-from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.checks.finding import CheckedFigure, Finding, Violation, unwaived
 from pgfpress.errors import PressError
 from pgfpress.layout import quads
 from pgfpress.probe.model import Slot

@@ -87,7 +87,8 @@ class Assignments:
         if not line.startswith(_TRACE_STARTS):
             return False
         is_global = line.startswith("{globally")
-        if (is_global or self._changing) and (found := _ASSIGNMENT.match(line)):
+        found = _ASSIGNMENT.match(line) if is_global or self._changing else None
+        if found:
             backslash, name, value = found.groups()
             if not is_global:
                 self._after[self._changing] = value

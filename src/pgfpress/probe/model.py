@@ -35,7 +35,8 @@ class TableSize:
     line: int
 
     def overflows(self) -> Iterator[Overflow]:
-        if self.room_width and (excess := self.width - self.room_width) > _TOLERANCE:
+        excess = self.width - self.room_width
+        if self.room_width and excess > _TOLERANCE:
             yield Overflow(
                 "table-width",
                 f"the table is too wide: it needs {self.width:.0f} pt, and its place has "
@@ -44,7 +45,8 @@ class TableSize:
                 "or move it to a table* or a sidewaystable.",
                 excess,
             )
-        if self.room_height and (excess := self.height - self.room_height) > _TOLERANCE:
+        excess = self.height - self.room_height
+        if self.room_height and excess > _TOLERANCE:
             yield Overflow(
                 "table-length",
                 f"the table is too long for its page: it needs {self.height:.0f} pt, and the page "

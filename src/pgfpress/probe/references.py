@@ -25,13 +25,14 @@ def collect(document: Document, out: Path) -> dict[str, str]:
         process.run(["biber", *folders, job], cwd=document.folder)
     elif any(b"\\bibdata" in path.read_bytes() for path in out.rglob("*.aux")):
         process.run(["bibtex", str(out / job)], cwd=document.folder, env=process.for_bibtex(out))
-    return biber_databases(out) | {
-        path.relative_to(out).as_posix(): content
-        for path in sorted([*out.rglob("*.aux"), *out.glob("*.bbl")])
-        # With no .bib at hand the result is empty, and would hide a .bbl beside the main file.
-        if (content := path.read_text(encoding="latin-1"))
-        and (path.suffix == ".aux" or "\\bibitem" in content or "\\entry" in content)
-    }
+    found = biber_databases(out)
+    for path in sorted([*out.rglob("*.aux"), *out.glob("*.bbl")]):
+        content = path.read_text(encoding="latin-1")
+        # With no .bib at hand the .bbl has no entry, and would hide one beside the main file.
+        has_entries = "\\bibitem" in content or "\\entry" in content
+        if content and (path.suffix == ".aux" or has_entries):
+            found[path.relative_to(out).as_posix()] = content
+    return found
 
 
 def biber_databases(out: Path) -> dict[str, str]:

@@ -94,7 +94,8 @@ class Surroundings:
 
     def _lines(self, groups: list[_Group], count: int, indent: float, widths: list[str]) -> None:
         """A paragraph has ended. `widths` are those of its lines, if TeX could measure them."""
-        measured = [found for width in widths if (found := _decoded(_pt(width)))[0]]
+        decoded = [_decoded(_pt(width)) for width in widths]
+        measured = [(across, other) for across, other in decoded if across]
         if widths and sum(across for across, _ in measured) != _across(groups):
             return
         if not widths:

@@ -209,7 +209,9 @@ class TexSession:
         if problem := _problem(output):
             return Box(error=problem), True
         missing = _UNDEFINED.search(log.unfolded(output))
-        undefined = f"\\{missing.lastgroup}{{{missing[missing.lastgroup or 0]}}}" if missing else ""
+        undefined = ""
+        if missing and missing.lastgroup:  # each group is named after the command
+            undefined = f"\\{missing.lastgroup}{{{missing[missing.lastgroup]}}}"
         return Box(width, height, depth, undefined=undefined), True
 
     def close(self) -> None:

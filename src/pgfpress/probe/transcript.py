@@ -81,9 +81,8 @@ def _slot(holder: int, facts: str, caption: list[str] | None, font: str) -> Slot
     width, height, family, size, encoding, rm, sf, tt, *rest = facts.split("|", 14)
     context, spacing, traits, imported_from, file, line, path = rest
     via = ""
-    if imported_from and (
-        up := re.match(r"(\.\./)+", path)
-    ):  # a subfile's path from its own folder
+    up = re.match(r"(\.\./)+", path)
+    if imported_from and up:  # a subfile gives the path from its own folder
         via, path = up[0], posixpath.normpath(posixpath.join(imported_from, path))
     families = {"rm": rm, "sf": sf, "tt": tt}
     if caption:

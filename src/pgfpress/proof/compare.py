@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 
 from pgfpress import files, generated
 from pgfpress.caches import Memo
-from pgfpress.checks.subject import dimensions
+from pgfpress.checks.finding import dimensions
 from pgfpress.pdf import viewing_ppi
 from pgfpress.project import Project
 from pgfpress.proof.entries import Entry

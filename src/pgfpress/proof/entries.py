@@ -8,8 +8,7 @@ from pathlib import Path
 
 from pgfpress.build.inputs import inputs_here
 from pgfpress.build.plan import DocumentState
-from pgfpress.checks.finding import Finding
-from pgfpress.checks.subject import dimensions
+from pgfpress.checks.finding import Finding, dimensions
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.fingerprints import ABSENT, Fingerprint
 from pgfpress.isolation.pieces import Isolated

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pgfpress.checks.finding import Finding, quoted
-from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.checks.finding import CheckedFigure, Finding, Violation, quoted
 from pgfpress.isolation.printed import WHITE, Glyph
 from pgfpress.layout import quads
 from pgfpress.pdf import PRINT_PPI, render_first_page, viewing_ppi

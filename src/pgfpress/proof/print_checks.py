@@ -9,8 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from pgfpress.checks import style_checks, without_tex
-from pgfpress.checks.finding import Finding, Severity, quoted
-from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.checks.finding import CheckedFigure, Finding, Severity, Violation, quoted
 from pgfpress.isolation.pieces import Isolated
 from pgfpress.isolation.printed import GlyphRun, Printed, read_printed
 from pgfpress.proof.hidden_text import hidden_text

@@ -15,9 +15,8 @@ from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.caches import Memo
 from pgfpress.checks import layout_checks
 from pgfpress.checks.facts import Facts
-from pgfpress.checks.finding import Finding, unwaived
-from pgfpress.checks.series_colours import changed_colours
-from pgfpress.checks.subject import CheckedFigure, Violation
+from pgfpress.checks.finding import CheckedFigure, Finding, Violation, unwaived
+from pgfpress.checks.style_checks import changed_colours
 from pgfpress.isolation.pieces import Isolated, Isolation
 from pgfpress.probe.model import Slot
 from pgfpress.project import Document, Project

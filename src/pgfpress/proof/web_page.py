@@ -57,7 +57,7 @@ def web_page(page: Page, memo: Memo) -> dict[str, bytes]:
 def _render(context: Mapping[str, Any], edition: str, memo: Memo) -> bytes:
     import jinja2
 
-    from pgfpress.checks.colour_vision import VIEWS
+    from pgfpress.checks.colours import VIEWS
 
     class CompiledTemplates(jinja2.BytecodeCache):
         def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:

@@ -1,1 +1,8 @@
-"""The numbers that a figure shows, read back from its artists."""
+"""The numbers that a figure shows, read back from its artists.
+
+`artists` turns what is drawn on one axes into marks: lines, points, bars and ranges in data
+coordinates. `distributions` recognises box plots and violins among them, `ranges` gives each error
+bar or band to its points, and `legends` names each mark after the key that looks like it. `rows`
+makes one table of them, with `scales` turning positions back into numbers, categories and dates.
+Whatever no such table can hold, such as an image, is listed as uncovered.
+"""

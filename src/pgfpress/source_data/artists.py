@@ -97,7 +97,8 @@ class Reading:
         line, caps, stems = container.lines
         label = label_of(container)
         if self._take(line):
-            self.marks.append(host := replace(_line(line), label=label))
+            host = replace(_line(line), label=label)
+            self.marks.append(host)
         for cap in caps:
             self._take(cap)
         directions = [True] * container.has_xerr + [False] * container.has_yerr
@@ -146,7 +147,8 @@ class Reading:
             return [DataMark("bars", data, look, label, artist.orientation == "horizontal")]
         if type(artist) is collections.LineCollection:
             for sideways in (False, True):
-                if (ranges := _whiskers(artist, sideways)) is not None:
+                ranges = _whiskers(artist, sideways)
+                if ranges is not None:
                     return [DataMark("rules", ranges, look, label, sideways)]
         is_sample = isinstance(artist, patches.Rectangle) and not artist.get_width()
         return [] if is_sample or isinstance(artist, patches.FancyArrowPatch) else None

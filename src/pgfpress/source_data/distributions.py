@@ -32,7 +32,8 @@ def boxes(artists: Sequence[Any]) -> tuple[list[DataMark], set[Artist]]:
     parts: set[Artist] = set()
     for index, outline in enumerate(artists):
         for sideways in (False, True):
-            if outline in parts or not (box := _box(artists[index : index + 6], sideways)):
+            box = None if outline in parts else _box(artists[index : index + 6], sideways)
+            if box is None:
                 continue
             used, data = box
             parts.update(used)
@@ -93,7 +94,12 @@ def without_outlines(
     marks: Sequence[DataMark], scales: tuple[Scale, Scale]
 ) -> list[DataMark] | None:
     """The marks, with what is drawn in each violin in place of it. None if there is no violin."""
-    violins = [found for mark in marks if (found := _violin(mark, scales[not mark.sideways]))]
+    x_scale, y_scale = scales
+    violins = []
+    for mark in marks:
+        violin = _violin(mark, across=x_scale if mark.sideways else y_scale)
+        if violin:
+            violins.append(violin)
     if not violins:
         return None
     outlines = [violin.outline for violin in violins]
@@ -102,8 +108,12 @@ def without_outlines(
     boxed: list[_Violin] = []
     while rest:
         box = _inner_box(rest[:3], violins, boxed)
-        kept += box or _strokes(rest[0], violins) or rest[:1]
-        del rest[: 3 if box else 1]
+        if box:
+            kept += box
+            del rest[:3]
+        else:
+            mark = rest.pop(0)
+            kept += _strokes(mark, violins) or [mark]
     return kept
 
 
@@ -153,7 +163,8 @@ def _inner_box(
         return []
     positions, values = zip(*(spot for each in spots for spot in each), strict=True)
     around = (v for v in violins if v not in boxed and abs(v.centre - positions[0]) < 1e-6)
-    if len(set(positions)) > 1 or (violin := next(around, None)) is None:
+    violin = next(around, None)
+    if len(set(positions)) > 1 or violin is None:
         return []
     boxed.append(violin)
     low, high, first, third, median = values

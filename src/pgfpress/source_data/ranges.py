@@ -18,14 +18,20 @@ Free = dict[object, list[Datum]]  # a mark's data that have no range yet, by pla
 def join_ranges(marks: Sequence[DataMark]) -> list[DataMark]:
     """Move each range into its host, the mark that it was drawn around. The others stay marks."""
     bars = [mark for mark in marks if mark.kind == "bars"]
-    ranges = {m: found for m in marks if (found := m if m.is_range else _as_rule(m, bars))}
+    ranges: dict[DataMark, DataMark] = {}  # from each mark that shows ranges, to those ranges
+    for mark in marks:
+        as_range = mark if mark.is_range else _as_rule(mark, bars)
+        if as_range:
+            ranges[mark] = as_range
     hosts = [mark for mark in marks if mark not in ranges]
     free = {host: _free(host) for host in hosts}
     colours = {host.look.colour for host in hosts}
     rules: Counter[str] = Counter()
     for each in ranges.values():
-        rules[each.look.colour] += len(each.data) * (each.kind == "rules")
-    # A range chooses among the points that are still free, so the surest go first.
+        if each.kind == "rules":
+            rules[each.look.colour] += len(each.data)
+    # Each point takes one range. So ranges that know their host go first, and then those that have
+    # the colour of some host.
     for mark in sorted(ranges, key=lambda m: (not m.host, m.look.colour not in colours)):
         spans = ranges[mark]
         left = _join(spans, [host for host in hosts if _may_host(host, spans, rules)], free)
@@ -85,11 +91,9 @@ def _join(mark: DataMark, hosts: Sequence[DataMark], free: dict[DataMark, Free])
     for span in mark.data:
         for host in ranked:
             waiting = free[host].get(_place(span), [])
-            fits = (
-                i for i, datum in enumerate(waiting) if mark.kind == "band" or span.holds(datum)
-            )
-            if (index := next(fits, None)) is not None:
-                datum = waiting.pop(index)
+            fits = [mark.kind == "band" or span.holds(datum) for datum in waiting]
+            if any(fits):
+                datum = waiting.pop(fits.index(True))
                 datum.low, datum.high = span.low, span.high
                 host.label = host.label or mark.label
                 break
@@ -99,7 +103,12 @@ def _join(mark: DataMark, hosts: Sequence[DataMark], free: dict[DataMark, Free])
 
 
 def _affinity(mark: DataMark, host: DataMark, free: Free) -> tuple[float, ...]:
-    met = [(span, found[0]) for span in mark.data if (found := free.get(_place(span)))]
+    """Rank a host for a mark's ranges. The earlier items count for more, and higher is better."""
+    met = []
+    for span in mark.data:
+        points = free.get(_place(span))
+        if points:
+            met.append((span, points[0]))
     off_centre = sum(
         abs((span.low or 0) + (span.high or 0) - 2 * (datum.base + (datum.value or 0)))
         for span, datum in met
@@ -118,7 +127,7 @@ def _takes_band(host: DataMark, band: DataMark, free: Free) -> bool:
     if not all(found) or len({_place(span) for span in band.data}) < len(found):
         return False
     inside = (each and span.holds(each[0]) for span, each in zip(band.data, found, strict=True))
-    if host.kind == "level":  # all of them are at the same place, which shows nothing
+    if host.kind == "level":  # all levels have one position, so a match there proves nothing
         return host.look.colour == band.look.colour and all(inside)
     return bool(band.label) or host.look.colour == band.look.colour or all(inside)
 

@@ -87,7 +87,8 @@ def _read_panel(letter: str, layers: Sequence[Axes], found: SourceData) -> None:
         used.update(names)
         x, y = (axes.yaxis, axes.xaxis) if _lies_sideways(axes, own) else (axes.xaxis, axes.yaxis)
         titles = [one_line(axis.get_label_text()) for axis in (x, y)]
-        ticks = {key: t for key, axis in (("x", x), ("y", y)) if (t := Scale(axis).relabelled())}
+        relabelled = {"x": Scale(x).relabelled(), "y": Scale(y).relabelled()}
+        ticks = {key: labels for key, labels in relabelled.items() if labels}
         found.frames.append(Frame(letter, titles[0], titles[1], names, ticks))
     found.uncovered.extend(f"panel {letter}: {what}" for what in dict.fromkeys(uncovered))
 
@@ -144,15 +145,12 @@ def _series(
     for mark in marks:
         cells = list(_cells(mark, marks, scales, sideways))
         name = _name(mark, marks, sideways)
-        same = (
-            rows
-            for first, of, rows in groups
-            if of == name and _continues(first, rows, mark, cells)
-        )
-        if (rows := next(same, None)) is None:
-            groups.append((mark, name, cells))
+        for first, group_name, rows in groups:
+            if group_name == name and _continues(first, rows, mark, cells):
+                rows += cells
+                break
         else:
-            rows += cells
+            groups.append((mark, name, cells))
     unnamed = sum(not name for _, name, _ in groups)
     seen: Counter[str] = Counter()
     series = {}
@@ -170,7 +168,8 @@ def _series(
 def _cells(
     mark: DataMark, marks: Sequence[DataMark], scales: tuple[Scale, Scale], sideways: bool
 ) -> Iterator[tuple[Cell, ...]]:
-    along, across = scales[mark.sideways], scales[not mark.sideways]
+    x_scale, y_scale = scales
+    along, across = (y_scale, x_scale) if mark.sideways else (x_scale, y_scale)
     for place, datum in zip(along.places(mark, marks), mark.data, strict=True):
         # A bar's length is a difference, so it is a number even on an axis of dates.
         value = datum.value if mark.kind == "bars" else across.value(datum.value)

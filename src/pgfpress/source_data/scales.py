@@ -34,11 +34,12 @@ class Scale:
         self._ticks = categories or _chosen_ticks(axis)
         steps = [b - a for a, b in pairwise(sorted(self._ticks))]
         self._reach = min(steps, default=1) / 2
-        self._counts = math.isclose(self._reach, 0.5)
+        self._counts = math.isclose(self._reach, 0.5)  # the ticks are one apart, as indices are
         read = {at: _number_in(text) for at, text in self._ticks.items() if text}
         self.has_words = self.is_text or None in read.values()
         is_same = all(n is not None and math.isclose(n, at, rel_tol=5e-3) for at, n in read.items())
-        self._renames = self.is_text or not is_same
+        self._renames = self.is_text or not is_same  # some label differs from its position
+        # Labels that are all one multiple of their positions only change the unit.
         ratios = {f"{n / at:.3g}" if at else n for at, n in read.items() if n is not None and n}
         self._rescales = not self.has_words and not self._counts and len(ratios) <= 1
 
@@ -66,7 +67,7 @@ class Scale:
     def places(self, mark: DataMark, neighbours: Sequence[DataMark]) -> list[Cell]:
         """Where a mark's data stand. Bars side by side all stand at their group's tick."""
         positions = [datum.at for datum in mark.data]
-        ticks = [tick for at in positions if (tick := self._tick(at)) is not None]
+        ticks = [tick for tick in map(self._tick, positions) if tick is not None]
         is_grouped = (
             (mark.kind == "bars" or mark.aspect)
             and len(set(ticks)) == len(positions)
@@ -81,7 +82,8 @@ class Scale:
         """Whether these positions of a mark stand for the categories at the nearest ticks."""
         offsets: dict[float, list[float]] = {}
         for at in positions:
-            if at is None or (tick := self._tick(at)) is None:
+            tick = self._tick(at)
+            if at is None or tick is None:
                 return False
             offsets.setdefault(tick, []).append(round(at - tick, 9))
         distinct = {offset for own in offsets.values() for offset in own}
@@ -113,11 +115,8 @@ class Scale:
         """Whether bars or boxes of several series stand side by side, centred on a tick."""
         groups: dict[float | None, list[float]] = {}
         for other in neighbours:
-            if (other.kind, other.aspect, other.sideways) == (
-                mark.kind,
-                mark.aspect,
-                mark.sideways,
-            ):
+            is_same_kind = other.kind == mark.kind and other.aspect == mark.aspect
+            if is_same_kind and other.sideways == mark.sideways:
                 for datum in other.data:
                     groups.setdefault(self._tick(datum.at), []).append(datum.at or 0)
         reaches = ((at - min(xs), max(xs) - at) for at, xs in groups.items() if at is not None)

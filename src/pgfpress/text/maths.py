@@ -82,7 +82,7 @@ class Maths:
                 name = reader.command()
                 if not (units and name in commands.units()) and not self._harmless(name):
                     raise _unknown(name)
-                parts.append(f"\\{name}" + " " * reader.sees("@"))
+                parts.append(f"\\{name} " if reader.sees("@") else f"\\{name}")
             elif (cluster := reader.cluster()) in ("%", "&"):
                 parts.append(f"\\{cluster}")
             elif cluster == "#":  # mhchem's triple bond
@@ -104,7 +104,8 @@ class Maths:
             name = command[1]
             if self._parser.is_own(name):
                 return atom
-            for _ in range((name in commands.ONE_ARGUMENT) + 2 * (name in commands.TWO_ARGUMENTS)):
+            arguments = 2 if name in commands.TWO_ARGUMENTS else int(name in commands.ONE_ARGUMENT)
+            for _ in range(arguments):
                 atom += f"{{{self.convert(self._argument(reader), regular=regular)}}}"
         return atom if atom in ("^ ", "_") else f"{{{atom}}}"
 
@@ -123,7 +124,9 @@ class Maths:
         if reader.sees("\\"):
             return self._command(reader.command(), reader)
         if script := self._parser.script(reader):
-            return f"{{}}{'^' if script[0] == 'super' else '_'}{{{self.convert(script[2])}}}"
+            kind, _, ordinary = script
+            sign = "^" if kind == "super" else "_"
+            return f"{{}}{sign}{{{self.convert(ordinary)}}}"
         cluster = reader.cluster()
         if cluster == "^":
             return "^ "  # TeX would read ^^5c as a backslash

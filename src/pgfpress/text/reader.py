@@ -21,7 +21,8 @@ class Reader:
 
     def skip(self, start: str) -> bool:
         found = self.sees(start)
-        self.at += len(start) * found
+        if found:
+            self.at += len(start)
         return found
 
     def match(self, pattern: re.Pattern[str]) -> str:

@@ -57,7 +57,8 @@ class Typesetter:
         box = self.measure(_boxed(selector, tex, is_watched))
         if box.error and mode == "raw":
             other = start + self.convert(source, font, mode, underscores=True)
-            if not (other_box := self.measure(_boxed(selector, other, is_watched))).error:
+            other_box = self.measure(_boxed(selector, other, is_watched))
+            if not other_box.error:
                 tex, box = other, other_box
         if box.error:
             raise LabelError(f"LaTeX: {box.error}", "Correct the label, or load what it needs.")
