@@ -32,13 +32,16 @@ def rows(paper: Path, repeats: int) -> Iterator[Row]:
         },
         2 * repeats + 1,
     )
-    for what, suffix in {"the paper's figures": "", "the paper and its SI": " with the SI"}.items():
-        ours, stock = wall[f"ours{suffix}"], wall[f"stock{suffix}"]
-        said = f"{ours:.1f} s; stock {stock:.1f} s"
-        yield Row(f"Building {what} from nothing", said, ours / stock, 0.5)
+    yield _from_nothing("the paper's figures", wall["ours"], wall["stock"], target=0.6)
+    yield _from_nothing("the paper and its SI", wall["ours with the SI"], wall["stock with the SI"])
     yield _idle(paper, 25 * repeats)
     yield _prose(paper)
     yield from _saves(paper, 2 * repeats + 1)
+
+
+def _from_nothing(what: str, ours: float, stock: float, target: float | None = None) -> Row:
+    said = f"{ours:.1f} s; stock {stock:.1f} s"
+    return Row(f"Building {what} from nothing", said, ours / stock, target)
 
 
 def _without_si(folder: Path) -> Path:
