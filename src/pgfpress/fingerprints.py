@@ -159,13 +159,15 @@ def _hash_cells(path: str) -> str:
     """A notebook's prose, outputs and counters do not count. A damaged one counts whole."""
     import hashlib
 
+    cells = []
     try:
         with open(path, "rb") as stream:
-            cells = [
-                (source, sorted(_RUN_TAGS.intersection(cell.get("metadata", {}).get("tags", ()))))
-                for cell in json.load(stream)["cells"]
-                if cell["cell_type"] == "code" and (source := "".join(cell["source"])).strip()
-            ]
+            notebook = json.load(stream)
+        for cell in notebook["cells"]:
+            source = "".join(cell["source"]) if cell["cell_type"] == "code" else ""
+            if source.strip():
+                tags = _RUN_TAGS.intersection(cell.get("metadata", {}).get("tags", ()))
+                cells.append((source, sorted(tags)))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return _hash_bytes(path)
     return hashlib.sha256(json.dumps(cells).encode()).hexdigest()
@@ -187,4 +189,6 @@ def describe(dependency: str, old: Fingerprint, new: Fingerprint) -> str:
 
 
 def _event(old: Fingerprint, new: Fingerprint) -> str:
-    return "appeared" if old == ABSENT else "was removed" if new == ABSENT else "changed"
+    if old == ABSENT:
+        return "appeared"
+    return "was removed" if new == ABSENT else "changed"

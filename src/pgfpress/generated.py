@@ -108,8 +108,12 @@ def is_sidecar(path: Path) -> bool:
 
 def stamps(folder: Path) -> dict[Path, Stamp]:
     """The generated text files in a figs folder."""
-    paths = (p for p in sorted(folder.glob("*")) if p.suffix in SUFFIXES and p.is_file())
-    return {path: found for path in paths if (found := read_stamp(path.read_bytes()))}
+    found = {}
+    for path in sorted(folder.glob("*")):
+        own = read_stamp(path.read_bytes()) if path.suffix in SUFFIXES and path.is_file() else None
+        if own:
+            found[path] = own
+    return found
 
 
 def generated_files(folder: Path) -> list[Path]:

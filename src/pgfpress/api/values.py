@@ -198,16 +198,20 @@ def _rounded(name: str, number: Any, error: Any, spec: Any) -> Spelled | str:
     error = None if error is None else _number(error)
     if error is not None and error < 0:
         raise PressError(f"its error is {error}, which is negative", "Give the error's size.")
-    if function := numbers.formatter(spec):
+    function = numbers.formatter(spec)
+    if function:
         text = function(number) + ("" if error is None else f" ± {function(error)}")
-        if (spelled := numbers.parse(text)) is None:
+        spelled = numbers.parse(text)
+        if spelled is None:
             return re.sub(r"^-(?=\d)", "−", text)
     elif error is None:
         spelled = numbers.spell(number, spec)
     else:
         spelled = numbers.with_error(float(number), float(error), spec)
     lost = number if spelled.is_zero else 0
-    if lost := lost or (error if spelled.error and not spelled.error.strip("0.,") else 0):
+    if not lost and spelled.error and not spelled.error.strip("0.,"):
+        lost = error
+    if lost:
         warn(f"{name}: its format prints {float(lost):.3g} as 0. Give it more digits.")
     return spelled
 

@@ -36,7 +36,8 @@ def warnings(plan: Plan, *, complete: bool) -> Iterator[str]:
         if complete:
             yield from _without_maker(plan, state)
     for folder in plan.folders:
-        yield from _shared_folder(folder) if len(folder.states) > 1 else ()
+        if len(folder.states) > 1:
+            yield from _shared_folder(folder)
     yield from unverified(plan)
 
 
@@ -54,7 +55,7 @@ def other_versions(plan: Plan) -> str:
         for name, version in record.versions.items()
         if name != "pgfpress" and plan.versions.get(name) != version
     }
-    listed = ", ".join(sorted(differing)[:3]) + ", …" * (len(differing) > 3)
+    listed = ", ".join(sorted(differing)[:3]) + (", …" if len(differing) > 3 else "")
     remark = f"some figures were built elsewhere with other versions ({listed})"
     return f"{remark}; `pgfpress build --force` draws them with yours" if differing else ""
 
@@ -95,9 +96,11 @@ def _is_waived(plan: Plan, name: str, check: str) -> bool:
 def _unlisted_notebook(plan: Plan) -> str:
     project = plan.project
     beside = {path for source in project.script_sources for path in source.glob("*.ipynb")}
-    for path in sorted(beside - set(project.scripts())):
-        return f"To run {files.shown(path, project.root)}, name it in `scripts` in pgfpress.toml."
-    return ""
+    unlisted = beside - set(project.scripts())
+    if not unlisted:
+        return ""
+    first = files.shown(min(unlisted), project.root)
+    return f"To run {first}, name it in `scripts` in pgfpress.toml."
 
 
 def _shared_folder(folder: FigsFolder) -> Iterator[str]:

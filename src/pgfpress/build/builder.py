@@ -154,11 +154,12 @@ def _due(plan: Plan, names: Sequence[str], forced_runs: Counter[Key] | None) -> 
     """With `forced_runs`, every chosen script that has not run yet is due as well."""
     chosen = _chosen(plan, names)
     due = {_key(stale): stale for stale in plan.stale() if stale.script in chosen}
-    for state in plan.states if forced_runs is not None else ():
-        for script in chosen.intersection(plan.scripts_for(state)):
-            key = (state.document, script)
-            if key not in due and forced_runs is not None and not forced_runs[key]:
-                due[key] = plan.entry(state, script, ["forced"])
+    if forced_runs is not None:
+        for state in plan.states:
+            for script in chosen.intersection(plan.scripts_for(state)):
+                key = (state.document, script)
+                if key not in due and not forced_runs[key]:
+                    due[key] = plan.entry(state, script, ["forced"])
     return sorted(due.values(), key=lambda stale: (stale.document.name, str(stale.script)))
 
 
@@ -171,7 +172,7 @@ def _chosen(plan: Plan, names: Sequence[str]) -> set[str]:
         for name in (stem, *(records[script].saved if script in records else ())):
             makers.setdefault(name, set()).add(script)
     for name in {name for state in plan.states for name in state.probe.names()}:
-        makers.setdefault(name, set(plan.scripts))  # whose it is shows only once they have run
+        makers.setdefault(name, set(plan.scripts))  # any script may make it, until all have run
     chosen: set[str] = set()
     for name in names:
         found = makers.get(name) or makers.get(os.path.splitext(Path(name).name)[0])

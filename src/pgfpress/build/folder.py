@@ -60,7 +60,8 @@ class FigsFolder:
         clashes = []
         for script in self._plan.scripts:
             for name, value in self._values_of(script, present.get(script, {})).items():
-                if (first := values.setdefault(name, value)) is not value:
+                first = values.setdefault(name, value)
+                if first is not value:
                     cause = f"the value {name} is also published by {first.source}"
                     clashes.append(PressError(cause, "Rename one of them.", file=script))
         return values, clashes
@@ -89,27 +90,32 @@ class FigsFolder:
 
     def leftovers(self) -> list[Path]:
         """The generated files that no script makes any longer, and what a killed build left."""
-        listed = set(os.listdir(self.path) if self.path.is_dir() else ())
-        current = {name for _, record in self.records() for name in record.outputs}
-        names = listed - current - {generated.VALUES}
-        if not names:
-            return []
-        # Where the system ignores case or Unicode form, a current file may be listed differently.
-        respelled = {files.folded(n) for n in current - listed if os.path.exists(self.path / n)}
-        names = {name for name in names if files.folded(name) not in respelled}
-        paths = [self.path / name for name in sorted(names) if (self.path / name).is_file()]
-        stamps = {
-            path: stamp
-            for path in paths
-            if path.suffix in generated.SUFFIXES
-            and (stamp := generated.read_stamp(path.read_bytes()))
-        }
-        pending = self._pending() if stamps else set()
-        gone = {path for path, stamp in stamps.items() if stamp.source not in pending}
-        if sidecars := set(filter(generated.is_sidecar, paths)):
-            kept = (stamp for p, stamp in generated.stamps(self.path).items() if p not in gone)
-            gone |= sidecars - {self.path / name for stamp in kept for name in stamp.sidecars}
-        return sorted(gone | {path for path in paths if path.name.endswith(files.PARTIAL)})
+        paths = self._unlisted_files()
+        sources = {}
+        for path in paths:
+            if path.suffix in generated.SUFFIXES:
+                stamp = generated.read_stamp(path.read_bytes())
+                if stamp:
+                    sources[path] = stamp.source
+        pending = self._pending() if sources else set()
+        gone = {path for path, source in sources.items() if source not in pending}
+        unneeded_sidecars = set(filter(generated.is_sidecar, paths))
+        if unneeded_sidecars:
+            for path, stamp in generated.stamps(self.path).items():
+                if path not in gone:
+                    unneeded_sidecars -= {self.path / name for name in stamp.sidecars}
+        partial = {path for path in paths if path.name.endswith(files.PARTIAL)}
+        return sorted(gone | unneeded_sidecars | partial)
+
+    def _unlisted_files(self) -> list[Path]:
+        """The files here that no record lists, but for values.tex."""
+        present = set(os.listdir(self.path) if self.path.is_dir() else ())
+        recorded = {name for _, record in self.records() for name in record.outputs}
+        # Where the system ignores case or Unicode form, a recorded file may be listed differently.
+        respelled = {files.folded(n) for n in recorded - present if os.path.exists(self.path / n)}
+        names = sorted(present - recorded - {generated.VALUES})
+        paths = [self.path / name for name in names if files.folded(name) not in respelled]
+        return [path for path in paths if path.is_file()]
 
     def _pending(self) -> set[str]:
         """The scripts that may have made a file that no record lists, as a stamp names them."""

@@ -82,7 +82,8 @@ def compare(record: Record, prints: Fingerprints, root: Path) -> InputComparison
     found = InputComparison()
     removals = []
     for key, old in inputs_here(record, root).items():
-        if (new := prints.of(key)) == old:
+        new = prints.of(key)
+        if new == old:
             continue
         kind, _, name = key.partition(":")
         if record.local.built_here:
@@ -93,6 +94,7 @@ def compare(record: Record, prints: Fingerprints, root: Path) -> InputComparison
             for path, before, now in _entries(kind, name, old, new)
             if not _differs_by_checkout(record, prints, path, before, now)
         ]
+        # A file that is absent, or is an LFS pointer to the recorded content, is merely not here.
         if any(now != ABSENT and _pointed_to(root / p) != was for p, was, now in differing):
             found.changes.append(describe(key, old, new))
         elif differing:
@@ -155,21 +157,22 @@ def _pointed_to(path: Path) -> str | None:
 
 def _git_deleted(record: Record, missing: list[str], root: Path) -> bool:
     """Whether someone deleted one of these files from the repository. The answer is kept."""
-    local, names = record.local, f"{zlib.crc32(ascii(missing).encode()):08x}"
+    local = record.local
+    names = f"{zlib.crc32(ascii(missing).encode()):08x}"
     if local.missing_names != names:
-        local.missing_names, local.missing_deleted = names, False
-        paths = [
-            path
-            for path in missing
-            if not path.startswith(("../", _UNRELATED)) and not os.path.lexists(root / path)
-        ][:_MOST_ASKED]
-        ignored = _git(root, "check-ignore", "--no-index", "--", *paths) if paths else []
-        if paths := [f":(literal){path}" for path in paths if path not in ignored]:
-            deletions = ("--diff-filter=D", "--no-renames", "--name-only", "HEAD", "--", *paths)
-            local.missing_deleted = bool(
-                _git(root, "diff", *deletions) or _git(root, "log", "-1", "--format=", *deletions)
-            )
+        local.missing_names, local.missing_deleted = names, _ask_git_for_deletions(missing, root)
     return local.missing_deleted
+
+
+def _ask_git_for_deletions(missing: list[str], root: Path) -> bool:
+    inside = [path for path in missing if not path.startswith(("../", _UNRELATED))]
+    absent = [path for path in inside if not os.path.lexists(root / path)][:_MOST_ASKED]
+    ignored = _git(root, "check-ignore", "--no-index", "--", *absent) if absent else []
+    paths = [f":(literal){path}" for path in absent if path not in ignored]
+    if not paths:
+        return False
+    deletions = ("--diff-filter=D", "--no-renames", "--name-only", "HEAD", "--", *paths)
+    return bool(_git(root, "diff", *deletions) or _git(root, "log", "-1", "--format=", *deletions))
 
 
 def _git(root: Path, *arguments: str) -> list[str]:

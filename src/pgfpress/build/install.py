@@ -23,7 +23,8 @@ def require_usable_name(filename: str) -> None:
 
 def replace(project: Project, path: Path, content: bytes | None, warn: Warn) -> None:
     """Write a generated file, or with None remove it. What someone else wrote is backed up."""
-    if path.is_file() and (old := path.read_bytes()) != content:
+    old = path.read_bytes() if path.is_file() else None
+    if old is not None and old != content:
         stamp = generated.read_stamp(old)
         if stamp and stamp.format > generated.FORMAT:
             raise PressError("was written by a newer pgfpress", "Upgrade pgfpress.", file=path)

@@ -34,32 +34,31 @@ def measure_rest(state: DocumentState, records: Iterable[Record]) -> None:
     Those are the labels of a record that came through git after the probe was taken, and labels
     that change TeX's state, which a probe leaves out.
     """
-    due = []
+    due: dict[str, list[tuple[str, Record]]] = {}  # by slot, each label's TeX and its record
     for record in records:
-        unmeasured = [
-            (slot, tex, record)
-            for slot, boxes in record.boxes.items()
-            for tex in boxes
-            if tex not in state.probe.boxes.get(slot, ())
-        ]
-        if unmeasured and not is_compared(state, record):
-            due += unmeasured
+        for slot, boxes in record.boxes.items():
+            for tex in boxes:
+                if tex not in state.probe.boxes.get(slot, ()) and not is_compared(state, record):
+                    due.setdefault(slot, []).append((tex, record))
     if not due:
         return
     from pgfpress.probe.measurer import Measurer
 
-    order = [slot.name for slot in state.probe.slots]
-    differing = {record.script for slot, _, record in due if slot not in order}
-    reached = sorted((d for d in due if d[0] in order), key=lambda label: order.index(label[0]))
+    reached = dict.fromkeys(slot.name for slot in state.probe.slots)  # in the manuscript's order
+    differing: set[str] = set()
+    for slot in due.keys() - reached.keys():
+        differing.update(record.script for _, record in due[slot])
     with contextlib.closing(Measurer(state.cache, state.probe)) as measurer:
-        for slot, tex, record in reached:
-            if record.script not in differing and not _same(
-                record.boxes[slot][tex], measurer.measure("records", slot, tex)
-            ):
-                differing.add(record.script)
-    for _, _, record in due:
-        record.local.labels_probe = state.probe_id
-        record.local.labels_match = record.script not in differing
+        for slot in reached:
+            for tex, record in due.get(slot, ()):
+                if record.script in differing:
+                    continue
+                if not _same(record.boxes[slot][tex], measurer.measure("records", slot, tex)):
+                    differing.add(record.script)
+    for labels in due.values():
+        for _, record in labels:
+            record.local.labels_probe = state.probe_id
+            record.local.labels_match = record.script not in differing
 
 
 def _same(old: Box, new: Box) -> bool:

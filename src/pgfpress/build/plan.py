@@ -212,7 +212,8 @@ class Plan:
         yield from settings.setting_changes(record.settings, self.settings(state, record.facts))
         yield from _slot_changes(state, record)
         for name in record.saved:
-            if state.draws(name) == (name in record.left_out):
+            was_drawn = name not in record.left_out
+            if state.draws(name) != was_drawn:
                 yield "the manuscript now inputs it" if name in state.names else "its slot is gone"
             if name in record.facts and agreed.get(name) != record.agreed.get(name):
                 yield "it has to match the other figures of its float"

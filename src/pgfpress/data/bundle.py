@@ -7,7 +7,7 @@ single files and use narrow patterns, and list a whole folder only for an error'
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -106,7 +106,8 @@ class Bundle:
         """
         path = settings_file(self.path)
         values = settings(path) if path else {}
-        if path and (found := look_up(values, key, path)) is not None:
+        found = look_up(values, key, path) if path else None
+        if found is not None:
             return found
         if default is not _REQUIRED:
             if path:
@@ -194,14 +195,15 @@ def table_file(folder: Path) -> Path:
 
 
 def find_table(folder: Path) -> Path | None:
-    named = [path for suffix in _TABLES if (path := folder / f"results{suffix}").exists()]
+    candidates = [folder / f"results{suffix}" for suffix in _TABLES]
+    named = [path for path in candidates if path.exists()]
     if named and named[0].suffix == ".parquet":
         for other in named[1:]:  # it may be the newer data, dropped in beside the old
             warn(other, "is not read, since results.parquet comes first; keep only one of them")
         return named[0]
     found = named or _any_tables(folder, _TABLES) or _any_tables(folder, _JSON_LINES)
     if not found:
-        return next((path for name in _JSON if (path := folder / name).is_file()), None)
+        return _first_file(folder, _JSON)
     if len(found) > 1:
         raise PressError(
             f"holds more than one table: {', '.join(path.name for path in found)}",
@@ -209,6 +211,13 @@ def find_table(folder: Path) -> Path | None:
             file=folder,
         )
     return found[0]
+
+
+def _first_file(folder: Path, names: Iterable[str]) -> Path | None:
+    for name in names:
+        if (folder / name).is_file():
+            return folder / name
+    return None
 
 
 def _any_tables(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
@@ -221,13 +230,12 @@ def _any_tables(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 
 def settings_file(folder: Path) -> Path | None:
     stems = ("config", "resolved_config")
-    paths = (folder / f"{stem}{suffix}" for suffix in _SETTINGS for stem in stems)
-    return next((path for path in paths if path.is_file()), None)
+    return _first_file(folder, [stem + suffix for suffix in _SETTINGS for stem in stems])
 
 
 def trainer_settings_file(folder: Path) -> Path | None:
     """The settings as tools such as Hydra, Lightning and Ray save them."""
-    return next((path for name in _TRAINER_SETTINGS if (path := folder / name).is_file()), None)
+    return _first_file(folder, _TRAINER_SETTINGS)
 
 
 def suggestion(absent: Path) -> str:

@@ -58,7 +58,7 @@ def as_cell(value: object) -> str:
     """A value from a workbook or from JSON as text that `as_numbers` reads back exactly."""
     text = "" if value is None else spell(value)
     is_like_thousands = isinstance(value, float) and text[-4:-3] == "."
-    return text + numbers.STORED * is_like_thousands
+    return text + numbers.STORED if is_like_thousands else text
 
 
 def as_numbers(column: RawColumn) -> Values:
@@ -153,7 +153,7 @@ def infer(column: RawColumn) -> Values:
         distinct = column.cells.unique().drop_null().to_pylist()
         present = set(map(numbers.plain, distinct)) - numbers.MISSING
         is_truth = present <= _TRUTH.keys()
-        if not is_truth and not all(any(numbers.readings(cell)) for cell in present):
+        if not is_truth and not all(numbers.is_number(cell) for cell in present):
             return as_text(column)
     values = as_numbers(column)
     return values.astype(bool) if is_truth and values.dtype.kind == "i" else values

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from pgfpress.data import grid, numbers, warn
 from pgfpress.data.grid import Header, Row
@@ -19,15 +20,30 @@ _SEPARATORS = "\t;|,"  # on a tie the comma loses, since it also stands inside n
 _CELL_CHARACTERS = 10_000_000  # csv's own limit is too low for, say, a column of transcripts
 
 
+class _Reading(NamedTuple):
+    """The first lines of a file, as one separator splits them."""
+
+    mark: str
+    header: Header
+    sample: list[Row]
+
+    def score(self) -> tuple[int, bool, int]:
+        """The wanted columns count most, then having several, then rows of the header's width."""
+        width = len(self.header.names)
+        below = [len(cells) for row, cells in self.sample if row > self.header.row]
+        return self.header.matches, width > 1, below.count(width)
+
+
 def read_delimited(path: Path, wanted: Sequence[str]) -> Iterator[RowBatch]:
     csv.field_size_limit(max(csv.field_size_limit(), _CELL_CHARACTERS))
     refuse_other_kinds(path, "text")
     with open_text(path) as stream:
         lines = list(islice(stream, 4 * grid.SAMPLE_ROWS))
-        layouts = [_layout(path, lines, mark, wanted) for mark in _separators(lines)]
-        if not any(layouts):
+        tried = [_reading(path, lines, mark, wanted) for mark in _separators(lines)]
+        best = max(filter(None, tried), key=_Reading.score, default=None)
+        if best is None:
             return
-        _, mark, header, sample = max(filter(None, layouts), key=lambda layout: layout[0])
+        mark, header, sample = best
         stream.seek(0)
         rows = _note_short(path, header, _rows(path, stream, mark, header))
         yield from grid.batches(path, header, sample, rows, wanted)
@@ -38,19 +54,11 @@ def _separators(lines: Sequence[str]) -> str:
     return declared[1] if declared else _SEPARATORS
 
 
-def _layout(
-    path: Path, lines: Sequence[str], mark: str, wanted: Sequence[str]
-) -> tuple[tuple[int, bool, int], str, Header, list[Row]] | None:
-    """A score for reading the first lines with this separator, and the header and rows found."""
+def _reading(path: Path, lines: Sequence[str], mark: str, wanted: Sequence[str]) -> _Reading | None:
     sample: list[Row] = []
     with contextlib.suppress(PressError):  # the lines may end inside quotes
         sample.extend(islice(_rows(path, lines, mark), grid.SAMPLE_ROWS))
-    if not sample:
-        return None
-    header = grid.find_header(sample, wanted)
-    below = [len(cells) for row, cells in sample if row > header.row]
-    score = (header.matches, len(header.names) > 1, below.count(len(header.names)))
-    return score, mark, header, sample
+    return _Reading(mark, grid.find_header(sample, wanted), sample) if sample else None
 
 
 def _rows(
@@ -100,10 +108,10 @@ def _check_quotes(
         if not is_sound and not cells[0].startswith("#"):
             warn(path, f"row {row} has text after a closing quote, and is read without its quotes")
         return
-    numeric = [at for at, cell in enumerate(cells) if any(numbers.readings(cell))]
+    numeric = [at for at, cell in enumerate(cells) if numbers.is_number(cell)]
     parts = [line.split(mark) for line in lines if line.strip()]
     are_rows = all(
-        len(own) == len(cells) and any(any(numbers.readings(own[at])) for at in numeric)
+        len(own) == len(cells) and any(numbers.is_number(own[at]) for at in numeric)
         for own in parts
     )
     if are_rows or not is_sound:
@@ -118,14 +126,12 @@ def _note_short(path: Path, header: Header, rows: Iterable[Row]) -> Iterator[Row
     """A short row may have lost a cell in its middle, or be where a copy was cut off."""
     width = max((i for i, name in enumerate(header.names, 1) if name.strip()), default=0)
     first = count = 0
-    for row in rows:
-        if (
-            len(row[1]) < width
-            and row[0] > header.row
-            and not grid.is_comment(row[1], len(header.names))
-        ):
-            first, count = first or row[0], count + 1
-        yield row
+    for row, cells in rows:
+        is_short = len(cells) < width and row > header.row
+        if is_short and not grid.is_comment(cells, len(header.names)):
+            first = first or row
+            count += 1
+        yield row, cells
     if count:
         which = f"row {first} has" if count == 1 else f"row {first} and {count - 1} more have"
         warn(path, f"{which} fewer cells than the header")

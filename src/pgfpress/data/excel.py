@@ -6,13 +6,27 @@ import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pgfpress.data import grid
 from pgfpress.data.columns import as_cell
 from pgfpress.data.grid import Header, Row
 from pgfpress.data.source import RowBatch, fold, refuse_other_kinds
 from pgfpress.errors import PressError
+
+
+class _Sheet(NamedTuple):
+    sheet: Any
+    header: Header
+    sample: list[Row]
+
+    def score(self) -> tuple[int, ...]:
+        """How likely it is to hold the table. Earlier entries count more."""
+        has_rows = self.sample[-1][0] > self.header.row
+        has_columns = len(self.header.names) > 1
+        is_visible = self.sheet.sheet_state == "visible"
+        is_named = fold(self.sheet.title) == "results"
+        return self.header.matches, has_rows, has_columns, is_visible, is_named
 
 
 def read_excel(path: Path, wanted: Sequence[str]) -> Iterator[RowBatch]:
@@ -36,24 +50,21 @@ def read_excel(path: Path, wanted: Sequence[str]) -> Iterator[RowBatch]:
             ) from error
 
 
-def _find_sheet(
-    path: Path, sheets: Sequence[Any], wanted: Sequence[str]
-) -> tuple[Any, Header, list[Row]] | None:
+def _find_sheet(path: Path, sheets: Sequence[Any], wanted: Sequence[str]) -> _Sheet | None:
     found = []
     for sheet in sheets:
-        if sample := list(islice(_rows(sheet), grid.SAMPLE_ROWS)):
-            header = grid.find_header(sample, wanted)
-            is_table = (sample[-1][0] > header.row, len(header.names) > 1)
-            is_meant = (sheet.sheet_state == "visible", fold(sheet.title) == "results")
-            score = (header.matches, is_table, is_meant)
-            found.append((score, sheet, header, sample))
-    top = max((entry[0] for entry in found), default=None)
-    best = [entry[1:] for entry in found if entry[0] == top]
-    if len(best) > 1 and best[0][1].matches == len(wanted):
-        names = ", ".join(f"'{sheet.title}'" for sheet, _, _ in best)
+        sample = list(islice(_rows(sheet), grid.SAMPLE_ROWS))
+        if sample:
+            found.append(_Sheet(sheet, grid.find_header(sample, wanted), sample))
+    if not found:
+        return None
+    best = max(found, key=_Sheet.score)
+    tied = [each for each in found if each.score() == best.score()]
+    if len(tied) > 1 and best.header.matches == len(wanted):
+        names = ", ".join(f"'{each.sheet.title}'" for each in tied)
         cause = f"has a table on more than one sheet: {names}"
         raise PressError(cause, "Rename the sheet to use `results`.", file=path)
-    return best[0] if best else None
+    return best
 
 
 def _rows(sheet: Any) -> Iterator[Row]:

@@ -34,20 +34,28 @@ def find_header(sample: Sequence[Row], wanted: Sequence[str]) -> Header:
     """The first row with the most wanted names, or else the first that is as wide as the table."""
     keys = {fold(name) for name in wanted}
     widths = [sum(map(bool, cells)) for _, cells in sample]
-    usual = Counter(reversed(widths)).most_common(1)[0][0]
-    # Comments can hold the header only if numbers follow them directly, as from numpy.savetxt.
-    first = next((at for at, (_, cells) in enumerate(sample) if not cells[0].startswith("#")), 0)
-    has_numbers = any(any(numbers.readings(cell)) for cell in sample[first][1])
-    comments = first - has_numbers
+    usual_width = Counter(reversed(widths)).most_common(1)[0][0]  # on a tie, the lower rows'
+    earliest = _earliest_header(sample)
     ranked = []
-    for at, ((row, cells), width) in enumerate(zip(sample, widths, strict=True)):
-        names = [cells[0].removeprefix("# "), *cells[1:]]  # numpy.savetxt's header is a comment
+    for at, (row, cells) in enumerate(sample):
+        names = [cells[0].removeprefix("# "), *cells[1:]]
         matches = len(keys & {fold(name) for name in names}) if keys else 0
-        wide = at >= comments and (width >= usual or (width == usual - 1 and not cells[0]))
-        ranked.append(((matches, wide), Header(row, names, matches)))
-        if wide and keys and matches == len(keys):
+        has_unnamed_index = widths[at] == usual_width - 1 and not cells[0]
+        is_wide = at >= earliest and (widths[at] >= usual_width or has_unnamed_index)
+        ranked.append(((matches, is_wide), Header(row, names, matches)))
+        if is_wide and keys and matches == len(keys):
             break
     return max(ranked, key=lambda pair: pair[0])[1]
+
+
+def _earliest_header(sample: Sequence[Row]) -> int:
+    """The place of the first row below any opening comments.
+
+    If that row holds numbers, the last comment may be the header, as numpy.savetxt writes it.
+    """
+    first = next((at for at, (_, cells) in enumerate(sample) if not cells[0].startswith("#")), 0)
+    has_numbers = any(map(numbers.is_number, sample[first][1]))
+    return first - 1 if has_numbers else first
 
 
 def batches(
@@ -127,9 +135,7 @@ def _watch_for_total(path: Path, rows: Iterable[Row], read: Sequence[int]) -> It
 
 def _total_label(cells: Sequence[str]) -> int | None:
     """The place of the row's first word, if that word is "Total"."""
-    words = (
-        at for at, cell in enumerate(cells) if cell.strip() and not any(numbers.readings(cell))
-    )
+    words = (at for at, cell in enumerate(cells) if cell.strip() and not numbers.is_number(cell))
     place = next(words, None)
     return place if place is not None and _TOTAL.fullmatch(cells[place]) else None
 

@@ -45,6 +45,10 @@ def readings(cell: str) -> tuple[str | None, str | None]:
     return point, comma
 
 
+def is_number(cell: str) -> bool:
+    return any(readings(cell))
+
+
 def style_of(cells: Iterable[str]) -> NumberStyle:
     points, commas = [], []
     for cell in cells:
@@ -65,10 +69,16 @@ def settle(cell: str, column: NumberStyle, decimal_comma: bool) -> list[str]:
     """The numbers that a cell can mean, given its column and its file: none, one or two."""
     point, comma = readings(cell)
     if not point or not comma or point == comma:
-        return [one] if (one := point or comma) else []
-    commas = column.decimal_comma or (decimal_comma and not column.decimal_point)
+        only = point or comma
+        return [only] if only else []
+    # The cell is like 1,234 or 1.234, so its one mark either is decimal or groups thousands.
+    writes_commas = column.decimal_comma or (decimal_comma and not column.decimal_point)
     if "," in cell:
-        as_point, as_comma = column.comma_groups, commas and not column.decimal_point
+        point_fits = column.comma_groups
+        comma_fits = writes_commas and not column.decimal_point
     else:
-        as_point, as_comma = not commas, column.point_groups
-    return [point, comma] if as_point == as_comma else [point if as_point else comma]
+        point_fits = not writes_commas
+        comma_fits = column.point_groups
+    if point_fits == comma_fits:
+        return [point, comma]
+    return [point] if point_fits else [comma]

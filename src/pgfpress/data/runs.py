@@ -50,7 +50,8 @@ def read_runs(
     groups = _groups(runs)
     sizes = Counter(groups)
     most = max(sizes.values())
-    if short := [f"{name or '.'} has {size}" for name, size in sizes.items() if size < most]:
+    short = [f"{name or '.'} has {size}" for name, size in sizes.items() if size < most]
+    if short:
         warn(where, f"some groups have fewer runs than the {most} of others: {listing(short, 6)}")
     _warn_of_gaps(runs, where)
     return _joined(runs, groups, where)
@@ -60,12 +61,14 @@ def _tables(results: Path, pattern: str) -> dict[str, Path]:
     """Each run's table. The pattern matches the runs' folders, or else the tables themselves."""
     found = glob.glob(os.path.join(glob.escape(str(results)), pattern), recursive=True)
     paths = [Path(match) for match in sorted(set(found), key=_in_natural_order)]
-    if folders := [path for path in paths if path.is_dir() and path.suffix != ".parquet"]:
+    folders = [path for path in paths if path.is_dir() and path.suffix != ".parquet"]
+    if folders:
         located = {folder: find_table(folder) for folder in folders}
         tables = {folder: table for folder, table in located.items() if table}
         above = {parent for folder in tables for parent in folder.parents}
-        for folder in (f for f in folders if f not in tables and f not in above and tables):
-            warn(folder, "holds no table, so this run is left out")
+        for folder in folders:
+            if tables and folder not in tables and folder not in above:
+                warn(folder, "holds no table, so this run is left out")
     else:
         files = [path for path in paths if path.suffix.lower() in READERS]
         shared = len({path.parent for path in files}) < len(files)  # each file is then a run
@@ -100,21 +103,29 @@ def _groups(runs: Sequence[_Run]) -> list[str]:
     for names in (by_name, parents):
         if 1 < len(set(names)) < len(runs):
             return names
-    keys = {key: None for run in runs for key in run.settings}
-    values = {key: {repr(run.settings.get(key)) for run in runs} for key in keys}
-    if not any(_REPEAT_KEY.search(key) and len(values[key]) > 1 for key in keys):
-        return by_name
-    # A setting that differs in every run, such as its output folder, does not make a group.
-    varied = [k for k in keys if 1 < len(values[k]) < len(runs) and not _REPEAT_KEY.search(k)]
-    by_settings = [", ".join(f"{key}={run.settings.get(key)}" for key in varied) for run in runs]
-    return by_settings if varied else by_name
+    return _groups_by_settings(runs) or by_name
+
+
+def _groups_by_settings(runs: Sequence[_Run]) -> list[str] | None:
+    """If the runs differ in a setting such as `seed`, the other settings that vary make groups."""
+    has_repeats, varied = False, []
+    for key in dict.fromkeys(key for run in runs for key in run.settings):
+        count = len({repr(run.settings.get(key)) for run in runs})
+        if _REPEAT_KEY.search(key):
+            has_repeats |= count > 1
+        elif 1 < count < len(runs):  # one that differs in every run, as its folder does, is none
+            varied.append(key)
+    if not has_repeats or not varied:
+        return None
+    return [", ".join(f"{key}={run.settings.get(key)}" for key in varied) for run in runs]
 
 
 def _warn_of_gaps(runs: Sequence[_Run], where: Path) -> None:
     """A mean or a `groupby` would leave those runs out without a word."""
     columns = {name: None for run in runs for name in run.rows.columns}
     for name in columns:
-        if lacking := [run.name for run in runs if name not in run.rows.columns]:
+        lacking = [run.name for run in runs if name not in run.rows.columns]
+        if lacking:
             warn(where, f"`{name}` is missing in {listing(lacking, 4)}")
             break
     lacking = [run.name for run in runs if not run.settings]
@@ -130,12 +141,12 @@ def _joined(runs: Sequence[_Run], groups: Sequence[str], where: Path) -> pd.Data
         if worded and any(c.dtype.kind in "biuf" and c.notna().any() for c in own.values()):
             warn(where, f"`{name}` is read as text, since it holds words in {listing(worded, 4)}")
             rows[name] = rows[name].map(spell, na_action="ignore")
-    places = [place for place, run in enumerate(runs) for _ in range(len(run.rows))]
+    # Each run's labels and settings are repeated for all its rows.
+    run_of_row = [place for place, run in enumerate(runs) for _ in range(len(run.rows))]
     labels = pd.DataFrame({RUN: [run.name for run in runs], GROUP: groups})
-    labels, config = (
-        frame.iloc[places].reset_index(drop=True)
-        for frame in (labels, pd.DataFrame([run.settings for run in runs], range(len(runs))))
-    )
+    labels = labels.iloc[run_of_row].reset_index(drop=True)
+    config = pd.DataFrame([run.settings for run in runs], range(len(runs)))
+    config = config.iloc[run_of_row].reset_index(drop=True)
     for name in config.columns.intersection(rows.columns):
         if (config[name].astype(object) == rows[name].astype(object)).all():
             del config[name]

@@ -62,8 +62,11 @@ def read_table(
     if not batches:
         raise rows.nothing_matches(path)
     columns = {name: kinds.get(name, infer)(_join(name, batches)) for name in batches[0].columns}
-    notes = [note for name, values in columns.items() for note in _notes(name, values)]
-    if notes := [*notes, *rows.notes()]:
+    notes: list[str] = []
+    for name, values in columns.items():
+        notes += _notes(name, values)
+    notes += rows.notes()
+    if notes:
         warn(path, "; ".join(notes))
     return pd.DataFrame(columns)
 
@@ -72,7 +75,8 @@ def _kinds(numeric: Sequence[str], text: Sequence[str]) -> dict[str, Callable[[R
     if not all(isinstance(name, str) for name in (*numeric, *text)):
         remedy = 'Name each column on its own: table("x", "y", text=["model"]).'
         raise PressError("a column's name has to be a string", remedy)
-    if both := [name for name in numeric if name in text]:
+    both = [name for name in numeric if name in text]
+    if both:
         raise PressError(f"`{both[0]}` is asked for as numbers and as text", "Choose one.")
     return dict.fromkeys(numeric, as_numbers) | dict.fromkeys(text, as_text)
 
@@ -112,16 +116,21 @@ def _join(name: str, batches: Sequence[RowBatch]) -> RawColumn:
 
 def _notes(name: str, values: Values) -> Iterator[str]:
     """Warnings about values that would change a figure without being visible in it."""
-    if missing := int(pd.isna(values).sum()):
+    missing = int(pd.isna(values).sum())
+    if missing:
         yield f"`{name}` is missing in {missing} of {len(values)} rows"
-    if values.dtype.kind == "f" and (infinite := int(np.isinf(values).sum())):
+    infinite = int(np.isinf(values).sum()) if values.dtype.kind == "f" else 0
+    if infinite:
         yield f"`{name}` is infinite in {infinite} of {len(values)} rows"
-    if values.dtype.kind == "O" and len(labels := pd.factorize(values)[1]) <= _MOST_LABELS:
-        first: dict[str, str] = {}
-        for label in labels:
-            if (twin := first.setdefault(likeness(label), label)) != label and len(label) > 2:
-                yield f"`{name}` holds both {twin!r} and {label!r}, which count as different"
-                return
+    labels = pd.factorize(values)[1] if values.dtype.kind == "O" else ()
+    if len(labels) > _MOST_LABELS:
+        return
+    first_spellings: dict[str, str] = {}
+    for label in labels:
+        first = first_spellings.setdefault(likeness(label), label)
+        if first != label and len(label) > 2:
+            yield f"`{name}` holds both {first!r} and {label!r}, which count as different"
+            return
 
 
 class Filter:

@@ -13,7 +13,10 @@ _PDF_MODES = {"1": "pdflatex", "4": "lualatex", "5": "xelatex"}
 
 def rc_file(folder: Path) -> Path | None:
     """The rc file that latexmk reads in `folder`: .latexmkrc hides latexmkrc."""
-    return next((p for n in (".latexmkrc", "latexmkrc") if (p := folder / n).is_file()), None)
+    for name in (".latexmkrc", "latexmkrc"):
+        if (folder / name).is_file():
+            return folder / name
+    return None
 
 
 def detect_engine(root: Path, main: Path, *, is_paper: bool) -> str:

@@ -77,11 +77,12 @@ def journal(project: Project, name: str | None = None) -> Journal:
     own = _validated(project, chosen, project.journals.get(chosen, {}))
     if any(key in own for key in _WIDTHS):
         rules = {key: value for key, value in rules.items() if key not in _WIDTHS}
-    if doubted := rules.get("second_hand"):
+    doubted = rules.get("second_hand")
+    if doubted:  # a rule that the author sets is no longer second-hand
         rules["second_hand"] = tuple(
             key for key in _KEYS if key not in own and (key in doubted or "all" in doubted)
         )
-    if chosen in built_in:
+    if chosen in built_in:  # where the journal says nothing, the general rule holds
         stated = {*own, "title", "source", *(() if chosen == GENERAL else rules)}
         general = {key: value for key, value in built_in[GENERAL].items() if key not in stated}
         if own.get("max_text", math.inf) < general.get("min_text", 0):

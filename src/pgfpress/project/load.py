@@ -155,7 +155,8 @@ def _made_by(figures: _Table, project: Project) -> dict[str, str]:
     named = {name: entry for name, entry in entries.items() if "made_by" in entry.values}
     runs = project.all_runs() if named else {}
     for entry in named.values():
-        if (run := entry.get("made_by", "", str)) not in runs:
+        run = entry.get("made_by", "", str)
+        if run not in runs:
             remedy = f"{did_you_mean(run, runs)}Choose from {', '.join(runs)}."
             raise entry.error("made_by", f"names '{run}', which is not run", remedy)
     return {name: entry.values["made_by"] for name, entry in named.items()}
@@ -238,14 +239,22 @@ class _Table(NamedTuple):
     position: int = 0  # among the tables of this name, for [[run]]
 
     def error(self, key: str, cause: str, remedy: str) -> PressError:
+        return PressError(
+            f"`{self.prefix}{key}` {cause}", remedy, file=CONFIG, line=self._line(key)
+        )
+
+    def _line(self, key: str) -> int | None:
+        """The line of a key, or else of its table's heading. tomllib keeps no positions."""
         path = self.root / CONFIG
         text = read_small(path, CONFIG_CODE_PAGES) if path.is_file() else ""
-        heads = re.finditer(rf"(?m)^[ \t]*\[+{re.escape(self.prefix[:-1])}\]", text)
-        start = next((head.start() for n, head in enumerate(heads) if n == self.position), 0)
+        headings = list(re.finditer(rf"(?m)^[ \t]*\[+{re.escape(self.prefix[:-1])}\]", text))
+        start = headings[self.position].start() if self.position < len(headings) else 0
         found = re.compile(rf"(?m)^[ \t]*(\[[\w.]*?)?\"?{re.escape(key)}\b").search(text, start)
-        at = found.start() if found and (key in self.values or self.prefix != "run.") else start
-        line = text.count("\n", 0, at) + 1 if found or start else None
-        return PressError(f"`{self.prefix}{key}` {cause}", remedy, file=CONFIG, line=line)
+        if not found and not start:
+            return None
+        # A key that this [[run]] lacks would be found in the next one.
+        is_own = key in self.values or self.prefix != "run."
+        return text.count("\n", 0, found.start() if found and is_own else start) + 1
 
     def allow(self, keys: tuple[str, ...]) -> None:
         for key in self.values:

@@ -74,7 +74,7 @@ class Project:
     saved_as: Mapping[str, Path] = field(default_factory=dict)
     # For a figure that several scripts save, the name of the run that counts.
     made_by: Mapping[str, str] = field(default_factory=dict)
-    records: Path | None = None  # in place of .pgfpress/records, for a trial that leaves no trace
+    records: Path | None = None  # in place of .pgfpress/records, for a build that leaves no trace
     # Once a script has saved one of these figures, its failure is only a warning.
     ignore_later_errors: frozenset[str] = frozenset()
 

@@ -76,13 +76,13 @@ def cells_of(column: Column) -> tuple[list[Cell], float | None]:
     with_time = bool(times - {datetime.time()})
     printed: list[Spelled | Cell | str] = []
     for row, (value, number, error) in enumerate(zip(values, reals, errors, strict=True)):
-        asked = number is not None and not isinstance(number, int)
-        asked |= column.spec_for_integers and (number is not None or column.is_own_spec)
-        if column.shown and (shown := column.shown[row]) is not None:
+        takes_spec = _takes_spec(column, number)
+        shown = column.shown[row] if column.shown else None
+        if shown is not None:
             printed.append(_as_shown(shown, number, error))
         elif value is None:
             printed.append(MISSING)
-        elif function and asked and (number is not None or not _has_numbers(reals, value)):
+        elif function and takes_spec and not _is_word_among_numbers(value, reals):
             text = function(value) + ("" if error is None else f" ± {function(error)}")
             printed.append(numbers.parse(text) or text)
         elif number is None:
@@ -91,24 +91,31 @@ def cells_of(column: Column) -> tuple[list[Cell], float | None]:
         elif column.is_label and column.spec is None and numbers.is_finite(number):
             printed.append(numbers.spell(number, "d" if isinstance(number, int) else ".12g"))
         else:
-            spec = column.spec if asked and column.spec is not None else defaults.get(row)
+            spec = column.spec if takes_spec and column.spec is not None else defaults.get(row)
             printed.append(_as_number(number, error, spec))
     cells = _cells(printed, column.mode, align_text=not column.is_label)
-    lost = (n for n, cell in zip(reals, cells, strict=True) if n and cell.rounded == 0)
-    lost_errors = (
-        error
-        for error, each in zip(errors, printed, strict=True)
-        if error and isinstance(each, Spelled) and each.error and not each.error.strip("0.,")
-    )
-    return cells, next(lost, None) or next(lost_errors, None)
+    for number, cell in zip(reals, cells, strict=True):
+        if number and cell.rounded == 0:
+            return cells, number
+    for error, each in zip(errors, printed, strict=True):
+        if error and isinstance(each, Spelled) and each.error and not each.error.strip("0.,"):
+            return cells, error
+    return cells, None
 
 
 def text_cell(text: str, mode: Mode) -> Cell:
     return Cell(text, (as_tex(text, mode),))
 
 
-def _has_numbers(reals: Sequence[Any], value: Any) -> bool:
-    """A word among numbers is left as it is, since the column's format is for the numbers."""
+def _takes_spec(column: Column, number: Any) -> bool:
+    """Whether the author's format is meant for a value. `number` is None if it is no number."""
+    if number is None:
+        return column.spec_for_integers and column.is_own_spec
+    return column.spec_for_integers or not isinstance(number, int)
+
+
+def _is_word_among_numbers(value: Any, reals: Sequence[Any]) -> bool:
+    """Such a word is left as it is, since the column's format is for the numbers."""
     return isinstance(value, str) and any(number is not None for number in reals)
 
 
@@ -149,7 +156,7 @@ def _default_specs(reals: Sequence[Any], errors: Sequence[float | None]) -> dict
 
 def _as_number(number: Any, error: float | None, spec: str | None) -> Spelled | Cell:
     if not numbers.is_finite(number):
-        sign = "-" * (number < 0)
+        sign = "-" if number < 0 else ""
         return Cell(
             f"{sign.replace('-', '−')}∞", (f"\\ensuremath{{{sign}\\infty}}", "", ""), number
         )
@@ -171,7 +178,8 @@ def _as_shown(shown: str, number: Any, error: float | None) -> Spelled | str:
         return spelled or shown
     kind = "%" if spelled.percent else "f" if spelled.exponent is None else "e"
     decimals = len(spelled.digits.partition(".")[2])
-    return numbers.with_error(number, error, f"{',' * (',' in spelled.digits)}.{decimals}{kind}")
+    grouping = "," if "," in spelled.digits else ""
+    return numbers.with_error(number, error, f"{grouping}.{decimals}{kind}")
 
 
 def _as_text(value: Any, spec: str | None, *, with_time: bool) -> str:
@@ -202,21 +210,26 @@ def _as_pair(pair: Any, spec: str | None) -> str | None:
 
 def _cells(printed: Sequence[Spelled | Cell | str], mode: Mode, *, align_text: bool) -> list[Cell]:
     """Where most of a column is numbers with decimals, those written as text are aligned too."""
-    texts = {each: _split(each) for each in printed if isinstance(each, str) and each.strip()}
-    is_number = [texts[each] is not None for each in printed if each in texts]
+    texts = [each for each in printed if isinstance(each, str) and each.strip()]
+    splits = {text: _split(text) for text in texts}
     spelled = sum(isinstance(each, Spelled) for each in printed)
-    has_decimals = spelled or any(found and found[4] for found in texts.values())
-    aligned = align_text and has_decimals and 2 * (spelled + sum(is_number)) > len(is_number)
-    made = {
-        text: _split_cell(found, mode) if found and aligned else text_cell(text, mode)
-        for text, found in texts.items()
-    }
-    return [
-        made.get(each, EMPTY)
-        if isinstance(each, str)
-        else (each if isinstance(each, Cell) else _number_cell(each))
-        for each in printed
-    ]
+    numbers_in_text = sum(splits[text] is not None for text in texts)
+    has_decimals = spelled or any(split and split[4] for split in splits.values())
+    is_aligned = align_text and has_decimals and 2 * (spelled + numbers_in_text) > len(texts)
+    text_cells = {}
+    for text, split in splits.items():
+        text_cells[text] = (
+            _split_cell(split, mode) if split and is_aligned else text_cell(text, mode)
+        )
+    cells = []
+    for each in printed:
+        if isinstance(each, str):
+            cells.append(text_cells.get(each, EMPTY))
+        elif isinstance(each, Spelled):
+            cells.append(_number_cell(each))
+        else:
+            cells.append(each)
+    return cells
 
 
 def _split(text: str) -> re.Match[str] | None:
@@ -238,9 +251,10 @@ def _number_cell(spelled: Spelled) -> Cell:
     whole, point, decimals = spelled.digits.partition(".")
     head, tail, after = sign_tex(spelled.sign) + whole, point + decimals, ""
     if spelled.exponent is not None:
-        power = sign_tex("-" * (spelled.exponent < 0)) + str(abs(spelled.exponent))
+        power = sign_tex("-" if spelled.exponent < 0 else "") + str(abs(spelled.exponent))
         after = f"\\ensuremath{{{{}}\\times{{}}}}10\\textsuperscript{{{power}}}"
         head, after = (f"({head}", f"){after}") if spelled.error else (head, after)
-    after += "\\%" * bool(spelled.percent)
+    if spelled.percent:
+        after += "\\%"
     parts = (tail, PLUS_MINUS + spelled.error + after) if spelled.error else (tail + after, "")
     return Cell(spelled.text, (head, *parts), spelled.rounded)

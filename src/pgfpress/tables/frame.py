@@ -113,7 +113,8 @@ def unwrap(given: Any) -> tuple[pd.DataFrame, Styling]:
         )
     if frame.columns.empty:
         raise PressError("it has no columns", "Give the frame at least one.")
-    if (size := len(frame) * (len(frame.columns) + frame.index.nlevels)) > MOST_CELLS:
+    size = len(frame) * (len(frame.columns) + frame.index.nlevels)
+    if size > MOST_CELLS:
         cause = f"it has {size:,} cells, which is more than the limit of {MOST_CELLS:,}"
         raise PressError(cause, "Summarise it, or supply it as a data file.")
     return frame, read_styler(given) if is_styler else Styling()
@@ -169,7 +170,8 @@ def aligned_errors(frame: pd.DataFrame, error: Any) -> list[list[Any] | None]:
     found = dict(zip(error.columns, columns, strict=True))
     if len(found) < len(columns):
         raise PressError("`error` has a column twice", remedy)
-    if strange := [key for key in found if key not in list(frame.columns)]:
+    strange = [key for key in found if key not in list(frame.columns)]
+    if strange:
         raise PressError(f"`error` has the column {strange[0]!r}, which the table has not", remedy)
     return [found.get(key) for key in frame.columns]
 
@@ -196,8 +198,10 @@ def headers(
     """
     if not levels:
         return []
-    names, corner = ([name_cell(name, mode) for name in own] for own in (level_names, label_names))
-    count, rows, side = len(levels[0]), [], []
+    names = [name_cell(name, mode) for name in level_names]
+    corner = [name_cell(name, mode) for name in label_names]  # above the row labels
+    count = len(levels[0])
+    rows, side = [], []  # the header's rows, and what stands to the left of each
     for name, labels in zip(names, levels, strict=True):
         if name.text and (len(levels) == 1 or not corner):
             rows.append([name] * count)

@@ -119,14 +119,15 @@ def make_grid(
             cells, zero = cells_of(each.column)
         except PressError as fault:
             raise PressError(f"column '{title}': {fault.cause}", fault.remedy) from None
-        lost += [f"{float(zero):.3g} in '{title}'"] if zero else []
+        if zero:
+            lost.append(f"{float(zero):.3g} in '{title}'")
         cells = [
             cell.styled(*styling.styles.get((row, each.place), ()))
             for row, cell in zip(rows, cells, strict=True)
         ]
         printed.append(_with_best(cells, each.column.values, direction))
     if lost:
-        listed = ", ".join(lost[:3]) + " and others" * (len(lost) > 3)
+        listed = ", ".join(lost[:3]) + (" and others" if len(lost) > 3 else "")
         warn(f"table {name}: its format prints {listed} as 0. Give it more digits.")
     return Grid(headers, printed, len(labels), titles)
 
@@ -152,10 +153,11 @@ def _with_best(cells: list[Cell], values: Sequence[Any], direction: str | None) 
         return cells
     number, row = (max if direction == "max" else min)(present)
     rounded = cells[row].rounded
-    return [
-        cell.styled("bold") if own == number or cell.rounded == rounded is not None else cell
-        for cell, own in zip(cells, numbers, strict=True)
-    ]
+    marked = []
+    for cell, own in zip(cells, numbers, strict=True):
+        prints_alike = rounded is not None and cell.rounded == rounded
+        marked.append(cell.styled("bold") if own == number or prints_alike else cell)
+    return marked
 
 
 def advise(session: Session, name: str, data: pd.DataFrame, columns: Sequence[ShownColumn]) -> None:
@@ -186,4 +188,6 @@ def _unrounded(value: Any, printed: str) -> Any:
     if is_missing(value):
         return None
     number = real(value)
-    return printed if number is None else number if isinstance(number, int) else float(number)
+    if number is None:
+        return printed
+    return number if isinstance(number, int) else float(number)

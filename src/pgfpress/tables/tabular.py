@@ -56,22 +56,22 @@ def _aligned(place: int, cells: Sequence[Cell]) -> tuple[str, str, list[str]]:
         is_text = len(words) > len(numbers) or not numbers
         return "", "l" if is_text else "r", [_styled("".join(c.parts), c) for c in cells]
     # Each part of a number gets a box, so that the column can be centred under its header.
-    keys = [f"{place}{letter}" for letter in "abc"[: 2 + has_errors]]
+    keys = [f"{place}{letter}" for letter in ("abc" if has_errors else "ab")]
     measures = ""
     for part, key in enumerate(keys):
         shapes = sorted({_styled(_shape(cell.parts[part]), cell) for cell in numbers})
         boxes = "".join(f"\\hbox{{{shape}}}" for shape in shapes)
         measures += f"\\pgfpress@tablewidest{{{key}}}{{{boxes}}}%\n"
     commands = ("\\pgfpress@tableright", "\\pgfpress@tableleft", "\\pgfpress@tableleft")
-    texts = [
-        "".join(
-            f"{command}{{{key}}}{{{_styled(part, cell)}}}"
-            for command, key, part in zip(commands, keys, cell.parts, strict=False)
-        )
-        if len(cell.parts) == 3
-        else _styled(cell.parts[0], cell)
-        for cell in cells
-    ]
+    texts = []
+    for cell in cells:
+        if len(cell.parts) == 3:
+            boxed = zip(commands, keys, cell.parts, strict=False)
+            texts.append(
+                "".join(f"{put}{{{key}}}{{{_styled(tex, cell)}}}" for put, key, tex in boxed)
+            )
+        else:
+            texts.append(_styled(cell.parts[0], cell))
     return measures, "c", texts
 
 
@@ -108,7 +108,7 @@ def _rows(grid: Grid, columns: Sequence[Sequence[str]], *, long: bool) -> Iterat
             same += 1
         gap = "\\pgfpress@tablegap " if is_grouped and number and not same else ""
         cells = row if long else [""] * same + list(row[same:])
-        yield f"{gap}{_BREAK * long}{_row(cells)}\n"
+        yield f"{gap}{_BREAK if long else ''}{_row(cells)}\n"
 
 
 def _header(grid: Grid) -> Iterator[str]:
@@ -131,9 +131,9 @@ def _spanning_row(grid: Grid, level: int, labels: Sequence[Cell]) -> str:
         count, label = 1 + len(others), labels[first]
         side = "c" if first >= grid.labels else "r"
         cells.append(f"\\multicolumn{{{count}}}{{{side}}}{{{''.join(label.parts)}}}")
-        has_rule = first >= grid.labels and bool(label.text)
-        if has_rule:
+        own_rules.append(f"\\multispan{{{count}}}")
+        if first >= grid.labels and label.text:
+            own_rules[-1] += "\\pgfpress@tableunder"
             rules.append(f"\\cmidrule(lr){{{first + 1}-{first + count}}}")
-        own_rules.append(f"\\multispan{{{count}}}" + "\\pgfpress@tableunder" * has_rule)
     under = f"\\pgfpress@tablespans{{{''.join(rules)}}}{{{'&'.join(own_rules)}\\cr}}\n"
-    return " & ".join(cells) + " \\\\\n" + under * bool(rules)
+    return " & ".join(cells) + " \\\\\n" + (under if rules else "")
