@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 from pytest import approx
 
+from pgfpress.build.plan import Plan
 from pgfpress.export import formats
 from pgfpress.export.folder import Messages
 from pgfpress.export.formats import Converter
@@ -130,3 +131,20 @@ def test_a_tiff_gets_coarser_to_meet_a_size_limit(pnas):
     rules = Journal("own", "Own", formats=("tiff",), max_ppi=500, max_megabytes=limit)
     made = Converter(rules).convert("lines", pnas / "lines.pdf")
     assert Image.open(io.BytesIO(made["lines.tif"])).info["dpi"] == (400, 400)
+
+
+def test_captions_keep_their_accents_in_a_windows_code_page(paper):
+    preamble = (
+        r"\usepackage[cp1252]{inputenc}\usepackage[T1]{fontenc}\usepackage{lmodern,subcaption}"
+    )
+    body = r"""\begin{figure}\begin{subfigure}{5cm}\input{figs/a.pgf}\caption{Première année.}
+        \end{subfigure}\caption{Durée de l'expérience.}\end{figure}"""
+    paper.manuscript(preamble=preamble, body=body)
+    main = paper.root / "tex/main.tex"
+    main.write_bytes(main.read_text("utf-8").encode("cp1252"))
+    paper.plot("a")
+    paper.run()
+    paper.run("export", "journal", "--out", "out", may_fail=True)
+    assert "Durée de l'expérience." in (paper.root / "out/captions.txt").read_text("utf-8")
+    captions = [slot.caption for slot in Plan(paper.project).states[0].probe.slots]
+    assert "Durée de l'expérience." in captions

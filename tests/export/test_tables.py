@@ -3,7 +3,7 @@ import io
 
 import openpyxl
 
-from pgfpress.export import data_files
+from pgfpress.export import data
 from pgfpress.source_data.rows import Row
 
 LABELS = ["=1+1", "+ drug", "-ve", "@home", "-5", "-", 'a, "b"', "µ −1", "#N/A", "007"]
@@ -11,11 +11,11 @@ ROWS = [Row("A", label, label, 0.1 + 0.2, -1e-300, None) for label in LABELS]
 
 
 def workbook(sheets):
-    return openpyxl.load_workbook(io.BytesIO(data_files.as_workbook(sheets)))
+    return openpyxl.load_workbook(io.BytesIO(data.as_workbook(sheets)))
 
 
 def test_csv_has_every_digit_and_no_formula():
-    head, *lines = csv.reader(io.StringIO(data_files.as_csv(ROWS).decode()))
+    head, *lines = csv.reader(io.StringIO(data.as_csv(ROWS).decode()))
     assert head == ["panel", "series", "x", "y", "low", "high"]
     assert [line[1] for line in lines] == [*(f"'{text}" for text in LABELS[:4]), *LABELS[4:]]
     assert lines[0][2:] == ["'=1+1", "0.30000000000000004", "-1e-300", ""]
@@ -38,7 +38,7 @@ def test_sheet_names_are_legal_and_distinct():
 
 
 def test_rows_beyond_one_sheet_continue_on_the_next(monkeypatch):
-    monkeypatch.setattr(data_files, "SHEET_ROWS", 6)
+    monkeypatch.setattr(data, "SHEET_ROWS", 6)
     book = workbook({"fig": ROWS})
     assert book.sheetnames == ["fig", "fig (2)"]
     assert [row for sheet in book for row in list(sheet.values)[1:]] == ROWS

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,12 +14,12 @@ from pgfpress.archives import tarred
 from pgfpress.errors import PressError
 from pgfpress.export import arxiv_files, arxiv_private, arxiv_scanner
 from pgfpress.export.arxiv_private import Members
-from pgfpress.export.arxiv_trial import ArchiveTrial
 from pgfpress.export.folder import Messages
-from pgfpress.export.sources import AuthorsLatexmk, Sources
-from pgfpress.export.supplements import supplements
-from pgfpress.pdf import undated
+from pgfpress.export.sources import AuthorsLatexmk, Sources, beyond_distribution, supplements
+from pgfpress.pdf import open_pdf, page_digests, page_text, undated
 from pgfpress.project import Document, Project
+from pgfpress.tex import process
+from pgfpress.tex.typeset import recorded_inputs, typeset
 
 MOST_KIB = 50_000
 _UNDEFINED = re.compile(r"Warning: ((?:Reference|Citation) [`'].*?') .*undefined")
@@ -28,6 +29,7 @@ _REMEDY = (
     "arXiv runs no latexmkrc and no shell escape. Name every file by a plain path from the "
     "manuscript's folder, without \\jobname."
 )
+_COMPARED_PPI = 100
 
 
 @dataclass(frozen=True)
@@ -61,20 +63,19 @@ def export_arxiv(
         contents |= {path: data for path, data in (renderings or {}).items() if path in contents}
         arranged = arxiv_files.arrange(paper, contents, sources.out)
         cleanings = _cleanings(sources, arranged, strip_comments)
-        remedy = "Export without --strip-comments, in case a % is no comment. " * strip_comments
-        trial = ArchiveTrial(sources.typeset.pdf, paper.engine, remedy + _REMEDY)
-        attached = supplements(project, sources) if supplement else []
-        ancillary = {
-            f"anc/{arxiv_files.FORBIDDEN.sub('_', each.main.stem)}.pdf": (
-                each.main,
-                undated(latexmk.gather(each).typeset.pdf.read_bytes()),
-            )
-            for each in attached
-        }
+        remedy = _REMEDY
+        if strip_comments:
+            remedy = f"Export without --strip-comments, in case a % is no comment. {remedy}"
+        check = ArchiveCheck(sources.typeset.pdf, paper.engine, remedy)
+        ancillary = {}
+        for other in supplements(project, sources) if supplement else []:
+            stem = arxiv_files.FORBIDDEN.sub("_", other.main.stem)
+            pdf = undated(latexmk.gather(other).typeset.pdf.read_bytes())
+            ancillary[f"anc/{stem}.pdf"] = (other.main, pdf)
     _check_limits(arranged | ancillary)
     members: Members = {name: content for name, (_, content) in arranged.items()}
     comments = 0 if strip_comments else arxiv_private.count_comments(members)
-    members = _cleaned(members, cleanings, trial, strip_comments, messages.warn)
+    members = _cleaned(members, cleanings, check, strip_comments, messages.warn)
     members = {**members, **{name: content for name, (_, content) in ancillary.items()}}
     files.clear_partials(out.parent)
     files.write(out, tarred(members))
@@ -89,20 +90,18 @@ def export_arxiv(
             "--strip-comments leaves those out."
         )
     messages.say(f"wrote {out} ({len(members)} files, {_kib(*members.values()):,} KiB unpacked)")
-    same = "its page is" if len(trial.pages) == 1 else f"all {len(trial.pages)} pages are"
+    same = "its page is" if len(check.pages) == 1 else f"all {len(check.pages)} pages are"
     messages.say(f"compiled with {paper.engine} in an empty folder: {same} the same as the paper's")
     if paper.engine != "pdflatex":
         messages.say(f"Choose {paper.engine} as the compiler on arXiv.")
     published = {main: name for name, (main, _) in ancillary.items()}
     for other in project.documents[1:]:
-        messages.say(
-            f"{files.shown(other.main, project.root)} is "
-            + (
-                f"published as {published[other.main]}; --no-supplement leaves it out"
-                if other.main in published
-                else "not in the archive"
-            )
-        )
+        shown = files.shown(other.main, project.root)
+        if other.main in published:
+            name = published[other.main]
+            messages.say(f"{shown} is published as {name}; --no-supplement leaves it out")
+        else:
+            messages.say(f"{shown} is not in the archive")
 
 
 def _check_request(paper: Document, out: Path) -> None:
@@ -119,7 +118,8 @@ def _check_request(paper: Document, out: Path) -> None:
 
 
 def _check_fonts(sources: Sources) -> None:
-    if names := list(dict.fromkeys(_FONT_BY_NAME.findall(sources.typeset.log))):
+    names = list(dict.fromkeys(_FONT_BY_NAME.findall(sources.typeset.log)))
+    if names:
         raise PressError(
             f"chooses {', '.join(names)} by name, but arXiv finds a font only by its file's name",
             "Name the file, as in \\setmainfont{Name-Regular.otf}[BoldFont=Name-Bold.otf]. "
@@ -164,7 +164,8 @@ def _cleanings(
     ]
     if strip_comments:
         warning = "the archive still holds {}, since the pages change without that text"
-        cleanings[:0] = [  # first, so that a value that only such text names counts as unused
+        # These go first, so that a value that only such text names counts as unused.
+        cleanings[:0] = [
             Cleaning(arxiv_private.without_disabled_text, warning.format("\\iffalse blocks")),
             Cleaning(arxiv_private.without_hidden_notes, warning.format("notes in macros")),
         ]
@@ -175,7 +176,7 @@ def _cleanings(
 def _cleaned(
     members: Members,
     cleanings: Sequence[Cleaning],
-    trial: ArchiveTrial,
+    check: ArchiveCheck,
     strip_comments: bool,
     warn: Callable[[str], None],
 ) -> Members:
@@ -192,13 +193,16 @@ def _cleaned(
     cleanest = members
     for cleaning in cleanings:
         cleanest = cleaning.apply(cleanest)
-    if not (objection := trial.objection(finished(cleanest))):
+    objection = check.objection(finished(cleanest))
+    if objection is None:
         return finished(cleanest)
-    if cleanest == members or (objection := trial.objection(finished(members))):
+    if cleanest != members:
+        objection = check.objection(finished(members))
+    if objection:  # even the archive without any cleaning is wrong
         raise objection
     for cleaning in cleanings:
         cleaner = cleaning.apply(members)
-        if cleaner == members or not trial.objection(finished(cleaner)):
+        if cleaner == members or not check.objection(finished(cleaner)):
             members = cleaner
         elif cleaning.otherwise:
             warn(cleaning.otherwise)
@@ -218,8 +222,8 @@ def _check_limits(arranged: Mapping[str, tuple[Path, bytes]]) -> None:
             raise PressError(cause, "Rename it without the leading dot.", file=origin)
     total = _kib(*(content for _, content in arranged.values()))
     if total > MOST_KIB:
-        sizes = sorted((_kib(content), name) for name, (_, content) in arranged.items())
-        largest = ", ".join(f"{name} ({size:,} KiB)" for size, name in sizes[:-4:-1])
+        sizes = sorted(((_kib(data), name) for name, (_, data) in arranged.items()), reverse=True)
+        largest = ", ".join(f"{name} ({size:,} KiB)" for size, name in sizes[:3])
         raise PressError(
             f"the archive would hold {total:,} KiB, over arXiv's size limit of {MOST_KIB:,} KiB",
             f"Shrink the largest files: {largest}. In a script, lower savefig's dpi.",
@@ -227,4 +231,63 @@ def _check_limits(arranged: Mapping[str, tuple[Path, bytes]]) -> None:
 
 
 def _kib(*contents: bytes) -> int:
-    return -(-sum(map(len, contents)) // 1024)
+    return math.ceil(sum(map(len, contents)) / 1024)
+
+
+class ArchiveCheck:
+    """Compiles an archive as arXiv would, and compares its pages with those of the paper."""
+
+    def __init__(self, paper: Path, engine: str, remedy: str) -> None:
+        self.pages = _pages(paper)
+        self._engine = engine
+        self._remedy = remedy
+
+    def objection(self, members: Mapping[str, bytes]) -> PressError | None:
+        """Why these files do not give the paper's pages, or None if they do.
+
+        They are compiled from the archive's root, with no rc file and no shell escape, and TeX
+        finds nothing that only this machine has.
+        """
+        with files.scratch() as scratch:
+            root = scratch / "root"
+            for name, content in members.items():
+                files.write(root / name, content)
+            try:
+                done = typeset(
+                    root / arxiv_files.MAIN, self._engine, root, process.bare(scratch / "none")
+                )
+            except PressError as error:
+                cause = f"the archive does not compile on its own: {error.cause}"
+                file = error.file and files.shown(error.file, root)
+                return PressError(cause, self._remedy, file=file, line=error.line)
+            for path in beyond_distribution(recorded_inputs(done.recorder, root)):
+                if not path.is_relative_to(root):
+                    return PressError("is read from outside the archive", self._remedy, file=path)
+            pages = _pages(done.pdf)
+        if len(pages) != len(self.pages):
+            cause = (
+                f"the archive compiles to {len(pages)} pages, but the paper has {len(self.pages)}"
+            )
+            return PressError(cause, self._remedy)
+        for number, (ours, theirs) in enumerate(zip(pages, self.pages, strict=True), 1):
+            if ours != theirs:
+                cause = f"page {number} of the archive differs from the paper's"
+                return PressError(cause + _first_difference(ours[0], theirs[0]), self._remedy)
+        return None
+
+
+def _pages(pdf: Path) -> list[tuple[str, str]]:
+    """Each page's text, and a hash of its pixels."""
+    with open_pdf(pdf) as document:
+        texts = [page_text(page) for page in document]
+    return list(zip(texts, page_digests(pdf, _COMPARED_PPI), strict=True))
+
+
+def _first_difference(archive: str, paper: str) -> str:
+    ours, theirs = archive.split(), paper.split()
+    if ours == theirs:
+        return ", though its text is the same"
+    pairs = enumerate(zip(ours, theirs, strict=False))
+    at = next((n for n, (one, other) in pairs if one != other), min(len(ours), len(theirs)))
+    one, other = (" ".join(words[max(at - 2, 0) : at + 3]) for words in (ours, theirs))
+    return f': it has "{one}" where the paper has "{other}"'

@@ -53,7 +53,8 @@ def arrange(
         if path in texts:
             text = _naming_renamed(_naming_converted(texts[path], conversions), stems)
             content = _respelled(text, spellings, renamed).encode("latin-1")
-        if (first := members.setdefault(name, (path, content))[0]) != path:
+        first, _ = members.setdefault(name, (path, content))
+        if first != path:
             cause = f"would have the same name in the archive as {first}: {name}"
             raise PressError(cause, "Rename one of them.", file=path)
     return members
@@ -138,7 +139,8 @@ def _bring_inside(
     reached: dict[str, str] = {}
     for spelled in {found.rstrip() for text in texts for found in _OUTWARD.findall(text)}:
         target = os.path.normpath(folder / os.fsdecode(spelled.encode("latin-1")))
-        target += os.sep * (spelled.endswith("/") and not target.endswith(os.sep))
+        if spelled.endswith("/"):
+            target = os.path.join(target, "")
         if spelled.strip("/") and any(str(path).startswith(target) for path in outside):
             reached[spelled] = target
     if not reached:
@@ -148,11 +150,13 @@ def _bring_inside(
     def inside(target: str | Path) -> str:
         return PurePosixPath(_OUTSIDE, *Path(target).relative_to(base).parts).as_posix()
 
-    moved = {path: inside(path) for path in outside if str(path).startswith((*reached.values(),))}
-    return moved, {
-        spelled: os.fsencode(inside(target)).decode("latin-1") + "/" * spelled.endswith("/")
-        for spelled, target in reached.items()
-    }
+    targets = tuple(reached.values())
+    moved = {path: inside(path) for path in outside if str(path).startswith(targets)}
+    spellings = {}
+    for spelled, target in reached.items():
+        ending = "/" if spelled.endswith("/") else ""
+        spellings[spelled] = os.fsencode(inside(target)).decode("latin-1") + ending
+    return moved, spellings
 
 
 def _respelled(text: str, spellings: Mapping[str, str], renamed: Mapping[str, str]) -> str:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 
 from pgfpress import generated
 from pgfpress.export.arxiv_files import SOURCES
@@ -20,6 +21,7 @@ _STRIPPED = (".tex", ".ltx", ".pgf", ".tikz", ".pdf_tex")  # a class or package 
 _LISTINGS = dict.fromkeys(("lstinputlisting", "verbatiminput", "VerbatimInput"), "*[{")
 _LISTINGS["inputminted"] = "[{{"
 _ENTRY = re.compile(r"@\s*(\w+)\s*(?=[{(])")
+_PARENTS = re.compile(r'(?i)\b(?:crossref|xref|xdata)\s*=\s*[{"](.*?)[}"]')
 _NOTES = re.compile(
     r",\s*(?:abstract|annote|annotation|comment|file|groups|owner|review|local-url|bdsk-[\w-]+)"
     r"\s*=\s*(?=\{)",
@@ -36,11 +38,11 @@ def without_comments(members: Members) -> dict[str, bytes]:
 def count_comments(members: Members) -> int:
     """The number of the author's lines that `without_comments` would shorten or remove."""
     before, after = _strippable(members), _strippable(without_comments(members))
-    return sum(
-        len({line for line in set(text.splitlines()) - set(after[name].splitlines()) if line})
-        for name, text in before.items()
-        if name in after and not generated.read_stamp(members[name])
-    )
+    count = 0
+    for name, text in before.items():
+        if name in after and not generated.read_stamp(members[name]):
+            count += len(set(text.splitlines()) - set(after[name].splitlines()) - {""})
+    return count
 
 
 def without_disabled_text(members: Members) -> dict[str, bytes]:
@@ -71,13 +73,11 @@ def without_hidden_notes(members: Members) -> dict[str, bytes]:
     for name, text in texts.items():
         code = scanner.code(text)
         defined = [range(each.start, each.end) for each in tex_source.definitions(code)]
-        uses = tex_source.commands(code, silent)
-        edits = [
-            (argument.start, argument.end, "")
-            for use in uses
-            for argument in use.given
-            if code[argument.start - 1] == "{" and not any(use.start in span for span in defined)
-        ]
+        edits = []
+        for use in tex_source.commands(code, silent):
+            if not any(use.start in span for span in defined):
+                braced = [each for each in use.given if code[each.start - 1] == "{"]
+                edits += [(each.start, each.end, "") for each in braced]
         texts[name] = tex_source.replaced(text, edits)
     return _updated(members, texts)
 
@@ -131,11 +131,13 @@ def with_cited_entries(members: Members, bbl: str) -> dict[str, bytes]:
     texts = _texts(members, (".bib",))
     entries = {name: list(_entries(text)) for name, text in texts.items()}
     wanted = set(re.findall(r"\\entry\{(.*?)\}", bbl))
-    count = 0
-    while count != (count := len(wanted)):  # an entry may inherit from others, and they in turn
-        kept = (text for each in entries.values() for key, text in each if key in wanted)
-        for keys in re.findall(r'(?i)\b(?:crossref|xref|xdata)\s*=\s*[{"](.*?)[}"]', "".join(kept)):
-            wanted |= {key.strip() for key in keys.split(",")}
+    # An entry may inherit from others, and they in turn.
+    waiting, everything = list(wanted), dict(chain.from_iterable(entries.values()))
+    while waiting:
+        for keys in _PARENTS.findall(everything.get(waiting.pop(), "")):
+            parents = {key.strip() for key in keys.split(",")} - wanted
+            wanted |= parents
+            waiting += parents
     for name, each in entries.items():
         texts[name] = "".join(f"{text}\n\n" for key, text in each if key is None or key in wanted)
     return _updated(members, texts)
@@ -146,8 +148,11 @@ def _entries(database: str) -> Iterator[tuple[str | None, str]]:
     position = 0
     while found := _ENTRY.search(database, position):
         body = tex_source.group(database, found.end())
-        following = re.compile(r"(?m)^\s*@|\Z").search(database, found.end())
-        position = body.end + 1 if body else following.start() if following else len(database)
+        if body:
+            position = body.end + 1
+        else:  # an entry in round brackets runs until the next one
+            following = re.compile(r"(?m)^\s*@").search(database, found.end())
+            position = following.start() if following else len(database)
         text = database[found.start() : position]
         if found[1].lower() in ("string", "preamble"):
             yield None, text

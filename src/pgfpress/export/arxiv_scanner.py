@@ -72,17 +72,14 @@ def without_false_alarms(members: Mapping[str, bytes]) -> dict[str, bytes]:
     codes = {name: scanner.code(text) for name, text in texts.items()}
     paths = re.findall(r"\\graphicspath\s*\{((?:\s*\{[^}]*\})+)", "\n".join(codes.values()))
     folders = ["", *re.findall(r"\{\s*(?:\./)?([^}]*?)\s*\}", paths[0] if len(paths) == 1 else "")]
-    doubtful = [
-        (name, use, spellings)
-        for name, code in codes.items()
-        for use, spellings in _uses(name, code)
-        if (use[1] or use[3]) not in _NEVER_HIDDEN
-        and not any(
-            folder + spelled in members
-            for spelled in spellings
-            for folder in (folders if use[1] == "includegraphics" else [""])
-        )
-    ]
+    doubtful = []  # the uses for which the archive has no file
+    for name, code in codes.items():
+        for use, spellings in _uses(name, code):
+            command = use[1] or use[3]
+            searched = folders if command == "includegraphics" else [""]
+            tried = {folder + spelled for folder in searched for spelled in spellings}
+            if command not in _NEVER_HIDDEN and tried.isdisjoint(members):
+                doubtful.append((name, use, spellings))
     installed = _installed({spelled for _, _, spellings in doubtful for spelled in spellings})
     edits: dict[str, list[tuple[int, int, str]]] = {name: [] for name in texts}
     for name, use, spellings in doubtful:
@@ -103,13 +100,17 @@ def _without_driver(found: re.Match[str]) -> str:
 
 def _uses(name: str, code: str) -> Iterator[tuple[re.Match[str], list[str]]]:
     """Each file that the scanner sees named in this source, with the spellings that it tries."""
-    for use in _USE.finditer(code) if name.endswith(_SCANNED + _SCANNED_FOR_IMAGES) else ():
+    if not name.endswith(_SCANNED + _SCANNED_FOR_IMAGES):
+        return
+    for use in _USE.finditer(code):
         command, argument = use[1] or use[3], use[2] or use[4] or ""
-        if name.endswith(_SCANNED) or _SUFFIXES[command] == IMAGES:
-            for word in argument.split(",") if command in _LISTS else [argument]:
-                if word := word.strip().strip('"').removeprefix("./"):
-                    bare = [word] if "." in word[1:] else []
-                    yield use, [*bare, *(word + suffix for suffix in _SUFFIXES[command])]
+        if not name.endswith(_SCANNED) and _SUFFIXES[command] != IMAGES:
+            continue
+        for word in argument.split(",") if command in _LISTS else [argument]:
+            file = word.strip().strip('"').removeprefix("./")
+            if file:
+                bare = [file] if "." in file[1:] else []
+                yield use, [*bare, *(file + suffix for suffix in _SUFFIXES[command])]
 
 
 def _reach(members: Mapping[str, bytes], name: str, seen: set[str]) -> None:

@@ -43,20 +43,18 @@ class Meanings:
 def meanings(sources: Sources) -> Meanings:
     """What the commands in a typeset document's captions stand for."""
     own_aux = with_parts(sources.typeset.pdf.with_suffix(".aux"))
-    aux = "\n".join(map(decode, (*sources.labels.values(), own_aux)))
+    aux = "\n".join(decode(each) for each in (*sources.labels.values(), own_aux))
     own = [decode(path.read_bytes()) for path in sources.read if path.suffix in (".tex", ".sty")]
     path = sources.document.figs / generated.VALUES
     values = read_values(decode(path.read_bytes())) if path.is_file() else {}
     scanner = tex_source.Scanner(own)
+    # Stripping a comment leaves its %, which joins two lines.
+    code = "\n".join(re.sub(r"(?<=[^\\])%\n", "", scanner.strip(text)) for text in own)
     return Meanings(
         values={name: value.text for name, value in values.items()},
         labels={key: _group(entry)[0] for key, entry in _entries(aux, "newlabel")},
         citations={key: _citation(entry) for key, entry in _entries(aux, "bibcite")},
-        macros=dict(
-            _definitions(
-                "\n".join(re.sub(r"(?<=[^\\])%\r?\n", "", scanner.strip(text)) for text in own)
-            )
-        ),
+        macros=dict(_definitions(code)),
     )
 
 
@@ -92,24 +90,32 @@ class _Reader:
         for number in range(1, count + 1):
             argument, rest = _group(rest)
             body = body.replace(f"#{number}", argument)
-        return body + " " * bool(re.search(r"\\[a-zA-Z]+$", body)) + rest
+        if re.search(r"\\[a-zA-Z]+$", body):  # or the next letters would lengthen that command
+            body += " "
+        return body + rest
 
     def _command(self, name: str, typed: str, rest: str) -> tuple[str, str]:
         """What a command reads as, and what is left after its arguments."""
         argument, after = _group(rest)
-        if (found := self._looked_up(name, argument.strip())) is not None:
+        found = self._looked_up(name, argument.strip())
+        if found is not None:
             return found, after
         if name == "ensuremath":
             return "", (argument if self._in_maths else f"${argument}$") + after
         if self._in_maths:
-            return (f"\\{name}" if re.match(r"[{}$^_()]", rest) and name.isalpha() else typed), rest
+            needs_no_space = name.isalpha() and re.match(r"[{}$^_()]", rest)
+            return (f"\\{name}" if needs_no_space else typed), rest
+        if name == "xspace" and not (rest[:1].isalnum() or rest[:1] in "($"):
+            return "", rest
         if name in _SPACES:
-            return " " * (name != "xspace" or rest[:1].isalnum() or rest[:1] in "($"), rest
+            return " ", rest
         if name in _SILENT:
             return "", rest
         if name in _ACCENTS:
             return _symbols(f"\\{name}{{{argument}}}"), after
-        if not re.match(r"\{[^}]|\[", rest) and (symbol := _symbols(f"\\{name}{{}}")).strip():
+        has_arguments = re.match(r"\{[^}]|\[", rest)
+        symbol = "" if has_arguments else _symbols(f"\\{name}{{}}")
+        if symbol.strip():
             return symbol, rest
         arguments, rest = _arguments(rest)
         filled = _RESULT.sub(lambda use: self._known.values.get(use[1], use[0]), arguments)

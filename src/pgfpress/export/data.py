@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
+import csv
+import datetime
+import io
+import itertools
 import json
-from collections.abc import Iterator
+import math
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from pgfpress import files
+from pgfpress.archives import zipped
 from pgfpress.build.plan import Plan
-from pgfpress.export import data_files
 from pgfpress.export.figures import Figure, figures_of, redraw, shown_in, unused, verifiable
 from pgfpress.export.folder import Folder, Messages
 from pgfpress.fingerprints import ABSENT
@@ -20,29 +27,35 @@ from pgfpress.source_data.rows import Row, SourceData, extract
 WORKBOOK = "source-data.xlsx"
 PROVENANCE = "provenance.json"
 FORMAT = 1
+SHEET_ROWS = 1_048_575  # Excel's limit, less the header
+_SHEET_NAME = 31  # characters
+_NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?%?")
+_NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
+Rows = Sequence[Sequence[float | str | None]]
 
 
 def export_data(plan: Plan, out: Path, messages: Messages) -> None:
     """Journals want a supplement's source data too, so every document's figures count."""
     folder = Folder(plan.project, out, "data")
     tables = _tables(plan)
-    only_tables = tables and not any(map(figures_of, plan.states))
-    shown = [*([] if only_tables else shown_in(plan.states)), *tables]
+    has_only_tables = tables and not any(map(figures_of, plan.states))
+    shown = tables if has_only_tables else shown_in(plan.states) + tables
     here = verifiable(plan, shown)
-    figures, tables = [f for f in here if f not in tables], [f for f in here if f in tables]
+    figures = [each for each in here if each not in tables]
+    tables = [each for each in here if each in tables]
     plots = [figure for figure in figures if not figure.is_tikz]
     outputs = redraw(plan, [*plots, *tables], extract=extract)
     data: dict[str, SourceData] = {plot.name: outputs[plot.name].extra for plot in plots}
-    rows: dict[str, data_files.Rows] = {name: each.rows for name, each in data.items()}
+    rows: dict[str, Rows] = {name: each.rows for name, each in data.items()}
     headers = {}
     for table in tables:
-        headers[table.name], *rows[table.name] = outputs[table.name].extra
+        header, *body = outputs[table.name].extra
+        headers[table.name], rows[table.name] = header, body
     contents = {
-        f"{name}.csv": data_files.as_csv(own, headers.get(name, Row._fields))
-        for name, own in rows.items()
+        f"{name}.csv": as_csv(own, headers.get(name, Row._fields)) for name, own in rows.items()
     }
     if rows:
-        contents[WORKBOOK] = data_files.as_workbook(rows, headers)
+        contents[WORKBOOK] = as_workbook(rows, headers)
     entries = {figure.name: _entry(plan, figure, data.get(figure.name)) for figure in figures}
     provenance: dict[str, Any] = {"format": FORMAT, "figures": entries}
     if tables:
@@ -57,8 +70,9 @@ def export_data(plan: Plan, out: Path, messages: Messages) -> None:
             messages.say(f"wrote {out / f'{name}.csv'} ({len(rows[name]):,} rows)")
         for what in entries[name]["not_covered"] if name in entries else ():
             messages.say(f"{name}: not covered: {what}")
-    for figure in (figure for figure in shown if figure not in here):
-        messages.say(f"{figure.name}: left out, since its raw data is not here")
+    for figure in shown:
+        if figure not in here:
+            messages.say(f"{figure.name}: left out, since its raw data is not here")
     for name in unused(plan):
         messages.say(f"{name}: left out, since no document inputs it")
     messages.say(
@@ -109,3 +123,70 @@ def _inputs(figure: Figure) -> Iterator[tuple[str, str]]:
             yield name, found
         elif kind == "tree" and isinstance(found, dict):
             yield from ((f"{name}/{inner}", digest) for inner, digest in found.items())
+
+
+def as_csv(rows: Rows, header: Sequence[str] = Row._fields) -> bytes:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(map(_field, header))
+    writer.writerows(map(_field, row) for row in rows)
+    return text.getvalue().encode(errors="replace")
+
+
+def as_workbook(
+    tables: Mapping[str, Rows], headers: Mapping[str, Sequence[str]] | None = None
+) -> bytes:
+    """A sheet for each name, and further ones where its rows are too many for one.
+
+    A name that has no entry in `headers` is a figure's.
+    """
+    from openpyxl import Workbook
+    from openpyxl.writer.excel import ExcelWriter
+
+    book = Workbook(write_only=True)
+    book.properties.creator = "pgfpress"
+    book.properties.created = book.properties.modified = datetime.datetime(1980, 1, 1)
+    for name, rows in tables.items():
+        for start in range(0, len(rows) or 1, SHEET_ROWS):
+            taken = {title.lower() for title in book.sheetnames}
+            sheet = book.create_sheet(next(t for t in _titles(name) if t.lower() not in taken))
+            sheet.freeze_panes = "A2"
+            sheet.column_dimensions["B"].width = 36
+            for row in ((headers or {}).get(name, Row._fields), *rows[start : start + SHEET_ROWS]):
+                sheet.append([_cell(sheet, value) for value in row])
+    buffer = io.BytesIO()
+    ExcelWriter(book, zipfile.ZipFile(buffer, "w")).save()  # `book.save` would add the time
+    with zipfile.ZipFile(buffer) as archive:
+        return zipped({name: archive.read(name) for name in archive.namelist()})
+
+
+def _field(value: float | str | None) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else _digits(value)
+    is_formula = value.startswith(tuple("=+-@")) and value[1:] and not _NUMBER.fullmatch(value)
+    return f"'{value}" if is_formula else value
+
+
+def _digits(value: float) -> str:
+    """The shortest spelling that reads back as the same number."""
+    return str(value) if isinstance(value, int) else repr(float(value)).removesuffix(".0")
+
+
+def _cell(sheet: Any, value: float | str | None) -> Any:
+    """openpyxl would take text that starts with = for a formula, and round to 16 digits."""
+    from openpyxl.cell import WriteOnlyCell
+
+    if value is None or value == "":
+        return None
+    is_text = isinstance(value, str) or value in (math.inf, -math.inf)  # Excel has no infinity
+    cell = WriteOnlyCell(sheet, _NOT_XML.sub("", str(value)) if is_text else _digits(float(value)))
+    cell.data_type = "s" if is_text else "n"
+    return cell
+
+
+def _titles(name: str) -> Iterator[str]:
+    stem = re.sub(r"[\[\]:*?/\\']", "_", name)
+    if stem.lower() != "history":  # Excel keeps that name for itself
+        yield stem[:_SHEET_NAME]
+    for suffix in (f" ({number})" for number in itertools.count(2)):
+        yield stem[: _SHEET_NAME - len(suffix)] + suffix

@@ -50,8 +50,9 @@ def figures_of(state: DocumentState) -> list[Figure]:
 def shown_in(states: Sequence[DocumentState]) -> list[Figure]:
     """Each figure at its first place in any of these documents. Having none is an error."""
     found: dict[str, Figure] = {}
-    for figure in (figure for state in states for figure in figures_of(state)):
-        found.setdefault(figure.name, figure)
+    for state in states:
+        for figure in figures_of(state):
+            found.setdefault(figure.name, figure)
     if not found:
         remedy = "Put \\input{figs/NAME.pgf} where a figure belongs, then run `pgfpress build`."
         raise PressError("inputs no generated figure", remedy, file=states[0].document.main)
@@ -152,10 +153,10 @@ def _not_the_papers(figure: Figure, *, is_random: bool) -> PressError:
 
 def _made(state: DocumentState) -> dict[str, tuple[str, Record]]:
     """Each built figure's file name and record, by the figure's name."""
-    return {
-        name: (name + suffix, record)
-        for record in state.records.values()
-        for name in record.saved
-        for suffix in (".pgf", ".tikz")
-        if name + suffix in record.outputs
-    }
+    made = {}
+    for record in state.records.values():
+        for name in record.saved:
+            for filename in (f"{name}.pgf", f"{name}.tikz"):
+                if filename in record.outputs:
+                    made[name] = (filename, record)
+    return made

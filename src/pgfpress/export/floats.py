@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 import pypdfium2.raw as raw
 from PIL import ImageChops
 
+from pgfpress.decoding import decode
 from pgfpress.export import captions
 from pgfpress.export.figures import Figure
 from pgfpress.export.sources import AuthorsLatexmk, Sources
@@ -78,7 +79,7 @@ def whole_figures(
             test = "\\ifdim\\linewidth=\\csname pgfpress@floatwidth\\endcsname\\relax"
             staged[path] = f"{test}\\input{{{wide}}}\\else\\input{{{own}}}\\fi\n".encode()
     done = latexmk.variant(sources, staged, _DRIVER)
-    listing = done.pdf.with_suffix(".floats").read_text("utf-8", "replace")
+    listing = decode(done.pdf.with_suffix(".floats").read_bytes())
     found = re.findall(r"(?m)^caption\|(.*?)\|(.*?)\|(.*?)\|(.*)$", listing)
     boxes = [
         _Box(int(page), range(int(first), int(last) + 1), _stems(names))
@@ -135,13 +136,14 @@ def _name(kind: str, number: str, is_supplementary: bool) -> str:
     safe = re.sub(r"[^A-Za-z0-9.-]+", "", number).strip(".")
     if kind != "figure":  # a float type of the author's own, with its own numbers
         return re.sub(r"\W", "", kind).capitalize() + safe
-    return f"Figure{'S' * (is_supplementary and safe[:1].isdigit())}{safe}"
+    return f"FigureS{safe}" if is_supplementary and safe[:1].isdigit() else f"Figure{safe}"
 
 
 def _cropped(pdf: PdfDocument, index: int) -> bytes | None:
     """A page cut down to its ink, with the origin at its corner, or None if the page is blank."""
     page = pdf[index]
-    if (ink := _ink(page)) is None:
+    ink = _ink(page)
+    if ink is None:
         return None
     left, bottom = ink[0] - _MARGIN, ink[1] - _MARGIN
     raw.FPDFPage_TransFormWithClip(page, raw.FS_MATRIX(1, 0, 0, 1, -left, -bottom), None)
@@ -152,7 +154,8 @@ def _cropped(pdf: PdfDocument, index: int) -> bytes | None:
 
 def _ink(page: PdfPage) -> Bounds | None:
     picture = render_page(page, 72 * _SCALE, links=False)
-    if (found := ImageChops.invert(picture).getbbox()) is None:
+    found = ImageChops.invert(picture).getbbox()
+    if found is None:
         return None
     left, top, right, bottom = (side / _SCALE for side in found)
     x, _, _, y = page.get_bbox()

@@ -68,7 +68,8 @@ class Converter:
         """The TIFF at the finest allowed resolution whose file is small enough."""
         coarsest = round(self._rules.mixed_ppi or self._rules.min_ppi)
         for ppi in (*range(self._ppi, coarsest, -_PPI_STEP), coarsest):
-            if len(tiff := as_tiff(pdf, ppi)) <= self._most_bytes:
+            tiff = as_tiff(pdf, ppi)
+            if len(tiff) <= self._most_bytes:
                 break
         return tiff
 

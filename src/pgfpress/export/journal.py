@@ -19,13 +19,11 @@ from pgfpress.build.records import load_facts
 from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
 from pgfpress.export import captions
-from pgfpress.export.caption_list import caption_list
 from pgfpress.export.figures import Figure, figures_of, redraw, verifiable
 from pgfpress.export.floats import WholeFigure, is_only, whole_figures
 from pgfpress.export.folder import Folder, Messages
 from pgfpress.export.formats import Converter
-from pgfpress.export.sources import AuthorsLatexmk, Sources
-from pgfpress.export.supplements import supplements
+from pgfpress.export.sources import AuthorsLatexmk, Sources, supplements
 from pgfpress.isolation.isolate import isolate
 from pgfpress.pdf import page_size, undated
 from pgfpress.project.journals import Journal, journal
@@ -111,7 +109,8 @@ class _Export:
         for whole in wholes:
             inside = [pdfs[f.name].read_bytes() for f in figures if whole.holds(f)]
             self._upload(whole, inside)
-        if text := caption_list(figures, wholes, facts, captions.meanings(sources)):
+        text = _caption_list(figures, wholes, facts, captions.meanings(sources))
+        if text:
             self._keep({prefix + CAPTIONS: text.encode()})
         if not is_paper:
             self._keep({f"{UPLOAD}/{document.name}.pdf": undated(sources.typeset.pdf.read_bytes())})
@@ -171,7 +170,8 @@ class _Export:
             name += "-2"
         made = {f"{name}.pdf": pdf}
         if "pdf" not in self.verdict.journal.formats:
-            files.write(path := self._scratch / f"{name}.pdf", pdf)
+            path = self._scratch / f"{name}.pdf"
+            files.write(path, pdf)
             made = self.converter.convert(name, path)
         self._keep(made, _size(pdf))
 
@@ -197,3 +197,29 @@ def _files_of(outputs: Sequence[Output]) -> dict[str, bytes]:
 
 def _size(pdf: bytes) -> str:
     return f" ({' × '.join(f'{side * MM_PER_BP:.1f}' for side in page_size(pdf))} mm)"
+
+
+def _caption_list(
+    figures: Sequence[Figure],
+    wholes: Sequence[WholeFigure],
+    facts: Mapping[str, Facts],
+    known: captions.Meanings,
+) -> str:
+    """List each numbered figure, then each generated one that has a caption of its own or none."""
+    entries, waiting = [], list(figures)
+    for whole in wholes:
+        inside = [each for each in waiting if whole.holds(each)]
+        waiting = [each for each in waiting if each not in inside]
+        entries.append((whole.number, whole.caption, inside))
+    entries += [(each.slot.number, each.slot.caption, [each]) for each in waiting]
+    texts = []
+    for number, caption, inside in entries:
+        names = ", ".join(figure.name for figure in inside)
+        title = f"Figure {captions.plain(number, known)}"
+        if names:
+            title += f" ({names})"
+        lines = [title if number else names, captions.plain(caption, known)]
+        descriptions = (" ".join(facts[figure.name].description.split()) for figure in inside)
+        lines += [f"Alt text: {description}" for description in descriptions if description]
+        texts.append("".join(f"{line}\n" for line in lines if line))
+    return "\n".join(texts)

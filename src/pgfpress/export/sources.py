@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pgfpress import files
+from pgfpress.decoding import decode
 from pgfpress.project import Document, Project
 from pgfpress.project.engine import rc_file
 from pgfpress.tex import process
@@ -25,6 +26,7 @@ _IMPORTED = re.compile(r"IMPORTING LABELS FROM (.+?)\.aux|No file (.+?)\.aux\s+L
 # This Perl runs after the rc files. BibTeX must stay in the manuscript's folder, since from the
 # output folder it cannot find ../refs.bib, and no copy of the PDF may replace the author's own.
 _AFTER_RC = "$bibtex_fudge=0; $out2_dir=q(); pushd($ENV{PGFPRESS_FOLDER})"
+_SUPPLEMENT = re.compile(r"(?i)supp|appendi|(?<![a-z])(?:si|sm|som|esm)(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,7 @@ class Sources:
         """A warning for each \\includeonly that keeps a part of the document from being typeset."""
         unread = self.only_looked_for()
         texts = {
-            path: tex_source.code(path.read_bytes().decode(errors="surrogateescape"))
+            path: tex_source.code(decode(path.read_bytes()))
             for path in self.read
             if path.suffix in (".tex", ".ltx", ".sty") and path not in unread
         }
@@ -68,7 +70,9 @@ class Sources:
             part = found.on_disk()
             if found.is_include and part and part not in texts:
                 missing.append(found.name.removesuffix(".tex"))
-        for path, text in texts.items() if missing else ():
+        if not missing:
+            return
+        for path, text in texts.items():
             for use in tex_source.commands(text, {"includeonly": "{"}):
                 line = text.count("\n", 0, use.start) + 1
                 yield (
@@ -229,3 +233,17 @@ def with_parts(aux: Path) -> bytes:
 
 def _joined(folder: Path, name: str) -> Path:
     return Path(os.path.normpath(folder / name))
+
+
+def supplements(project: Project, paper: Sources) -> list[Document]:
+    """The documents that the paper refers to with xr, or that are named as a supplement is.
+
+    Slides, letters and replies to reviewers are neither.
+    """
+    referred = {path.stem for path in paper.labels}
+    return [
+        document
+        for document in project.documents[1:]
+        if document.main.stem in referred
+        or _SUPPLEMENT.search(f"{document.name} {document.main.stem}")
+    ]

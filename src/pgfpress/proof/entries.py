@@ -14,7 +14,7 @@ from pgfpress.fingerprints import ABSENT, Fingerprint
 from pgfpress.isolation.pieces import Isolated
 from pgfpress.layout.target import FitReport
 from pgfpress.project import Document
-from pgfpress.proof.review import Review, Reviewed
+from pgfpress.proof.review import Review, Reviewed, counted
 from pgfpress.tex.box import MM_PER_BP
 
 SHEETS = "proofs.pdf"
@@ -119,15 +119,15 @@ def summary(review: Review, entries: Sequence[Entry], others: Sequence[Finding])
     findings = {*others, *(finding for entry in entries for finding in entry.findings)}
     errors = sum(finding.severity == "error" for finding in findings)
     tables = sum(entry.is_table for entry in entries)
-    kinds = [_count(len(entries) - tables, "figure")] if tables < len(entries) or not tables else []
-    kinds += [_count(tables, "table")] if tables else []
-    counts = f"{_count(errors, 'error')}, {_count(len(findings) - errors, 'warning')}"
+    figures = len(entries) - tables
+    kinds = []
+    if figures or not tables:
+        kinds.append(counted(figures, "figure"))
+    if tables:
+        kinds.append(counted(tables, "table"))
+    counts = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
     journal = f" for {review.journal.title}"
     return f"{' and '.join(kinds)} checked{journal}: {counts}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def _entries(review: Review, state: DocumentState) -> Iterator[Entry]:

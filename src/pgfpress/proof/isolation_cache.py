@@ -131,9 +131,11 @@ def _updated(
     plain = [piece for piece in same if not _is_live(state, piece)]
 
     def keeping(pieces: list[Isolated], earlier: Mapping[str, str] | None) -> Isolation:
+        """Typeset all but these pieces. They stay as they were, except for their placing."""
         skipped = [x for x in pieces if not _WRITES_AUX.search((folder / x.filename).read_bytes())]
         found = _typeset(state, spares, skipped, earlier)
-        reused, order = {_key(x): x for x in pieces}, {_key(x): i for i, x in enumerate(old.pieces)}
+        reused = {_key(piece): piece for piece in pieces}
+        order = {_key(piece): index for index, piece in enumerate(old.pieces)}
         found.pieces = [
             replace(reused[_key(x)], placing=x.placing) if _key(x) in reused else x
             for x in sorted(found.pieces, key=lambda x: order.get(_key(x), len(order)))

@@ -8,17 +8,26 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from pgfpress.checks import style_checks, without_tex
 from pgfpress.checks.finding import CheckedFigure, Finding, Severity, Violation, quoted
 from pgfpress.isolation.pieces import Isolated
-from pgfpress.isolation.printed import GlyphRun, Printed, read_printed
-from pgfpress.proof.hidden_text import hidden_text
+from pgfpress.isolation.printed import WHITE, Glyph, GlyphRun, Printed, read_printed
+from pgfpress.layout import quads
+from pgfpress.pdf import PRINT_PPI, render_first_page, viewing_ppi
 from pgfpress.proof.printed_labels import PrintedLabel, box_of, node_lines, printed_labels
 
 _UNSCALED = 0.005
 # A line with this share of the least width only warns, since TikZ's own help lines are 0.2 pt.
 _NEARLY = 0.75
 _SMALLEST_PICTURE = 2.0  # bp: some programs draw a rule as an image of one pixel
+Pixels = NDArray[np.uint8]
+# A glyph that keeps less than this share of its contrast is hidden. A legend's frame leaves 0.2.
+_VEILED = 0.3
+_INVISIBLE = 8  # of 255, in any channel
+_SMALLEST = 3.0  # pt: a smaller glyph's strokes are too thin to fill a pixel
 
 
 class Examined(NamedTuple):
@@ -35,7 +44,7 @@ def examine(subject: CheckedFigure, pdf: bytes) -> Examined:
     lines = node_lines(labels, page) if subject.is_tikz else subject.lines
     subject = replace(subject, width=printed.width, height=printed.height, lines=lines)
     found = [*without_tex.from_facts(subject), *_from_pdf(subject, printed, labels)]
-    return Examined(subject, labels, [*found, *hidden_text(subject, pdf, labels)])
+    return Examined(subject, labels, [*found, *_hidden_text(subject, pdf, labels)])
 
 
 def _from_pdf(
@@ -97,7 +106,8 @@ def _in_fonts(
     labels: Sequence[PrintedLabel], problem: Callable[[GlyphRun], str]
 ) -> Iterator[Violation]:
     for label in labels:
-        if glyphs := [glyph for glyph in label.glyphs if problem(glyph.run)]:
+        glyphs = [glyph for glyph in label.glyphs if problem(glyph.run)]
+        if glyphs:
             run = glyphs[0].run
             cause = f"{quoted(label.text)} is in {run.face.name}, which {problem(run)}"
             yield Violation(cause, [box_of(glyphs)], label.text)
@@ -112,7 +122,8 @@ def _hairlines(subject: CheckedFigure, printed: Printed) -> Iterator[Finding]:
     # about its text. The 0.98 allows for TeX's points, which are smaller than PDF's.
     shrunk = min(subject.facts.fit.zoom, 1) if subject.facts.fit.needed_width else 1
     for stroke in sorted(printed.strokes):
-        if (width := stroke.width * subject.scale) < 0.98 * least * shrunk:
+        width = stroke.width * subject.scale
+        if width < 0.98 * least * shrunk:
             what = "a shape's edge" if stroke.is_edge else "a line"
             cause = f"{what} is {width:.2g} pt wide, below {rule} pt"
             is_mild = stroke.is_edge or width > _NEARLY * least
@@ -136,3 +147,47 @@ def _images(subject: CheckedFigure, printed: Printed) -> Iterator[Finding]:
         remedy = "Use an original with more pixels, or show it smaller."
     faults = style_checks.coarse(subject, "an image", pictures)
     return subject.report("resolution", "error", remedy, faults)
+
+
+def _hidden_text(
+    subject: CheckedFigure, pdf: bytes, labels: Sequence[PrintedLabel]
+) -> Iterator[Finding]:
+    """Find text that cannot be seen, by rendering the page with its text and without."""
+    ppi = viewing_ppi(subject.width, subject.height)
+    seen, bare = (np.asarray(render_first_page(pdf, ppi, text=text)) for text in (True, False))
+    faults = []
+    for label in labels:
+        glyphs = [glyph for glyph in label.glyphs if _can_be_judged(glyph, ppi)]
+        lost = [glyph for glyph in glyphs if _is_lost(glyph, seen, bare, ppi)]
+        if lost:
+            share = 100 * len(lost) / sum(glyph.character.isalnum() for glyph in label.glyphs)
+            cause = f"{share:.0f}% of {quoted(label.text)} cannot be seen"
+            faults.append(Violation(cause, [box_of(lost)], label.text, share, "%"))
+    remedy = "Move it or what lies over it, draw it last, or change its colour."
+    return subject.report("hidden-text", "warning", remedy, faults)
+
+
+def _can_be_judged(glyph: Glyph, ppi: float) -> bool:
+    """A clipped glyph is left to the check for cut-off text, and white text is often a spacer."""
+    run = glyph.run
+    return (
+        glyph.character.isalnum()
+        and run.size * ppi >= _SMALLEST * PRINT_PPI
+        and not run.is_included
+        and run.colour[3] > 0
+        and run.colour[:3] != WHITE
+        and quads.common(glyph.box, run.view) == glyph.box
+    )
+
+
+def _is_lost(glyph: Glyph, seen: Pixels, bare: Pixels, ppi: float) -> bool:
+    left, bottom, right, top = (round(edge * ppi / 72) for edge in glyph.box)
+    patch = np.s_[max(len(seen) - top - 1, 0) : len(seen) - bottom + 1, left : right + 1]
+    ground = bare[patch].astype(float)
+    if not ground.size:
+        return False
+    *paint, opacity = glyph.run.colour
+    ranked = np.sort(ground.reshape(-1, len(paint)), axis=0)  # `np.median` would import numpy.ma
+    median = (ranked[(len(ranked) - 1) // 2] + ranked[len(ranked) // 2]) / 2
+    due = np.abs(median - paint).max() * opacity / 255
+    return bool(np.abs(seen[patch] - ground).max() < max(_VEILED * due, _INVISIBLE))

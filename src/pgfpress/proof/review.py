@@ -6,22 +6,24 @@ figure has changed.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from pgfpress import files, generated
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.caches import Memo
 from pgfpress.checks import layout_checks
 from pgfpress.checks.facts import Facts
-from pgfpress.checks.finding import CheckedFigure, Finding, Violation, unwaived
+from pgfpress.checks.finding import CheckedFigure, Finding, Violation, matches, unwaived
 from pgfpress.checks.style_checks import changed_colours
+from pgfpress.errors import did_you_mean
 from pgfpress.isolation.pieces import Isolated, Isolation
-from pgfpress.probe.model import Slot
+from pgfpress.probe.model import END, Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, journal, rules_for
-from pgfpress.proof import project_checks
+from pgfpress.project.load import setting_error
 from pgfpress.proof.isolation_cache import current_isolation
 
 __all__ = ["Finding", "Review", "Reviewed", "check_figures", "review"]
@@ -70,27 +72,31 @@ class Review:
 
     def summary(self) -> str:
         errors = sum(finding.severity == "error" for finding in self.findings)
-        counts = (len({figure.name for figure in self.figures}), "figure"), (errors, "error")
-        figures, *rest = (
-            f"{count} {noun}{'' if count == 1 else 's'}"
-            for count, noun in (*counts, (len(self.findings) - errors, "warning"))
-        )
-        waived = f", {self.waived} waived" if self.waived else ""
-        return f"{figures} checked for {self.journal.title}: {', '.join(rest)}{waived}"
+        figures = counted(len({figure.name for figure in self.figures}), "figure")
+        counts = [counted(errors, "error"), counted(len(self.findings) - errors, "warning")]
+        if self.waived:
+            counts.append(f"{self.waived} waived")
+        return f"{figures} checked for {self.journal.title}: {', '.join(counts)}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def review(project: Project) -> Review:
     """Typeset each document, and check its figures as they are on disk. Nothing is built."""
     rules = journal(project)
     plan = Plan(project)
-    project_checks.refuse_idle_waivers(plan)
-    found = list(project_checks.out_of_date(plan))
+    _refuse_idle_waivers(plan)
+    found = list(_out_of_date(plan))
     stale = {(x.document, x.figure) for x in found if x.check == "stale"}
     figures, isolations, memo = [], {}, Memo(project.state / "memo")
     for state in plan.states:
-        found += project_checks.in_document(plan, state)
+        found += _in_document(plan, state)
         isolation = isolations[state.document.name] = current_isolation(plan, state)
-        for piece in (piece for piece in isolation.pieces if piece.kind != "table"):
+        for piece in isolation.pieces:
+            if piece.kind == "table":
+                continue
             is_stale = (state.document.name, piece.name) in stale
             figure, own = _reviewed(project, state, isolation, piece, memo, is_stale=is_stale)
             figures.append(figure)
@@ -190,3 +196,52 @@ def _without_repeats(findings: Iterable[Finding]) -> list[Finding]:
     for finding in findings:
         first.setdefault((finding.figure, finding.check, finding.cause), finding)
     return list(first.values())
+
+
+def _out_of_date(plan: Plan) -> Iterator[Finding]:
+    """Each figure that is stale, or whose data are not here to be compared."""
+    for stale in plan.stale():
+        cause = f"it is stale: {'; '.join(stale.reasons[:3])}"
+        for name in stale.figures:
+            yield Finding(
+                "stale", "error", name, cause, "Run `pgfpress build`.", stale.document.name
+            )
+    remedy = "The rest of it was checked as it stands. With the data in place, build again."
+    for entry in plan.unverified():
+        cause = f"it could not be verified: {'; '.join(entry.reasons[:3])}"
+        for name in entry.figures:
+            yield Finding("unverified", "warning", name, cause, remedy, entry.document.name)
+
+
+def _in_document(plan: Plan, state: DocumentState) -> Iterator[Finding]:
+    document, probe, root = state.document, state.probe, plan.project.root
+    if probe.stopped:
+        cause, remedy, file, line = probe.stopped
+        cause = f"{file}:{line}: {cause}" if file and line else cause
+        yield Finding("latex", "error", document.main.name, cause, remedy, document.name)
+    for slot in probe.slots:
+        if slot.name != END and not (document.folder / slot.path).is_file():
+            place = f"{files.shown(document.folder / slot.file, root)}:{slot.line}"
+            cause = f"{place} inputs {slot.path}, which does not exist"
+            hint = did_you_mean(slot.name, _on_disk(state))
+            remedy = f"{hint}Run `pgfpress build`, or correct the name."
+            yield Finding("missing", "error", slot.name, cause, remedy, document.name)
+    for table in probe.tables:
+        for check, cause, remedy, excess in table.overflows():
+            where = (table.name, cause, remedy, document.name)
+            yield Finding(check, "error", *where, value=round(excess, 2), unit="pt")
+
+
+def _refuse_idle_waivers(plan: Plan) -> None:
+    """A waiver with a mistyped name would waive nothing, and say nothing."""
+    known = {Path(script).stem for script in plan.project.scripts()}
+    for state in plan.states:
+        known |= {*state.probe.names(), *_on_disk(state)}
+    for pattern in plan.project.waivers:
+        if pattern != "*" and not any(matches(name, pattern) for name in known):
+            remedy = f"{did_you_mean(pattern, known)}Give a figure's name, or remove the line."
+            raise setting_error(plan.project.root, f"waive.{pattern}", "names no figure", remedy)
+
+
+def _on_disk(state: DocumentState) -> set[str]:
+    return {path.stem for path in generated.stamps(state.document.figs)}

@@ -13,12 +13,7 @@ from pgfpress import files, generated
 from pgfpress.build.plan import DocumentState
 from pgfpress.caches import Memo
 from pgfpress.isolation.isolate import run_pass
-from pgfpress.pdf import (
-    extract_pages,
-    join_pdfs,
-    open_pdf,
-    page_size,
-)
+from pgfpress.pdf import extract_pages, join_pdfs, open_pdf, page_size
 from pgfpress.probe.model import END
 from pgfpress.probe.tex_session import TexSession, stage
 from pgfpress.proof.entries import Entry
@@ -51,7 +46,8 @@ def proof_sheets(review: Review, entries: Sequence[Entry], memo: Memo) -> bytes:
         made = iter(_typeset(state, missing) if missing else ())
         for sheet, page in zip(sheets, kept, strict=True):
             if page is None:
-                memo.put("sheet", [edition, *sheet], page := next(made))
+                page = next(made)
+                memo.put("sheet", [edition, *sheet], page)
             pages.append(page)
     return memo.content("sheets", pages, lambda: join_pdfs(pages))
 
@@ -88,10 +84,12 @@ def _source(sheet: _Sheet, out: Path, literal: Escape) -> str:
         return f"\\pgfpress@{name}" + "".join(f"{{{literal(text)}}}" for text in texts)
 
     parts = [_graphic(sheet.pdf, sheet.size, out)]
-    parts += [_graphic(sheet.caption, page_size(sheet.caption), out)] if sheet.caption else []
+    if sheet.caption:
+        parts.append(_graphic(sheet.caption, page_size(sheet.caption), out))
     parts.append(command("specimen"))
     for heading, items in sheet.lists.items():
-        parts += [command("heading", heading)] if items else []
+        if items:
+            parts.append(command("heading", heading))
         parts += [command("item", *item) for item in items]
     content = "%\n".join(parts)
     return f"\\pgfpress@proof{{{sheet.size[0]:.3f}}}{{{literal(sheet.heading)}}}{{{content}}}%\n"

@@ -52,8 +52,9 @@ def write_proofs(
     for entry in entries:
         contents[entry.file(".pdf")] = entry.piece.pdf
         contents[entry.file(".png")] = memo.content("png", [entry.piece.pdf], partial(_png, entry))
-        for view, picture in comparison.of(entry).pictures.items() if comparison else ():
-            contents[entry.file(".png", view)] = picture
+        if comparison:
+            for view, picture in comparison.of(entry).pictures.items():
+                contents[entry.file(".png", view)] = picture
     contents |= web_page(Page(project, entries, others, counts, comparison, contents), memo)
     _replace(project, contents, keep_others=bool(names))
     store.save(_against_file(project), against.name if against else None)
@@ -80,8 +81,10 @@ def _replace(project: Project, contents: dict[str, bytes], *, keep_others: bool)
     """Remove only what an earlier run wrote: the folder may hold the author's notes."""
     folder, ledger = proofs_folder(project), project.state / "proofs.json"
     earlier = set(store.load(ledger) or ()) - contents.keys()
-    for name in () if keep_others else earlier:
-        files.remove(folder / name)
-    store.save(ledger, sorted({*contents, *(earlier if keep_others else ())}))
+    if not keep_others:
+        for name in earlier:
+            files.remove(folder / name)
+        earlier = set()
+    store.save(ledger, sorted({*contents, *earlier}))
     for name, content in contents.items():
         files.write(folder / name, content)

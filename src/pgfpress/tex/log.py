@@ -11,6 +11,8 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
+from pgfpress.decoding import decode
+
 PREFIX = "@pgfpress|"
 _OPENS, _CLOSES = b"@pgfpress>", b"<pgfpress@"  # as \pgfpress@say writes them
 _FOLDED_AT = (79, 80)  # LuaTeX sometimes fits one more
@@ -43,7 +45,7 @@ def decoded_lines(lines: Iterable[bytes]) -> Iterator[str]:
             continue
         message += line
         if message.endswith(_CLOSES):
-            yield PREFIX + message[len(_OPENS) : -len(_CLOSES)].decode(errors="replace")
+            yield PREFIX + decode(message[len(_OPENS) : -len(_CLOSES)])
             message = b""
 
 

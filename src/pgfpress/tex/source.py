@@ -37,6 +37,7 @@ _TOKEN = re.compile(r"\\[a-zA-Z@]+|\\.|[^\s}]", re.DOTALL)
 _IFFALSE = re.compile(r"(?m)(?:^|(?<=\s))\\iffalse(?![a-zA-Z@])")
 # \iff is an arrow, and a test that takes {arguments}, such as \ifthenelse, has no \fi.
 _CONDITIONAL = re.compile(r"\\(else|fi|if(?!f\b)[a-zA-Z@]*(?!\s*\{))(?![a-zA-Z@])|\\.")
+_PARAMETERS = re.compile(r"\s*((?:#\d)*)")  # between \def\name and its body
 _DEFINERS = ("newcommand", "renewcommand", "providecommand", "DeclareRobustCommand")
 
 
@@ -152,27 +153,32 @@ def definitions(source: str) -> Iterator[Definition]:
     """The macros that this code defines, in order. One with delimited arguments is skipped."""
     signatures = dict.fromkeys(_DEFINERS, "*{[[{") | dict.fromkeys(("def", "gdef"), "{")
     for use in commands(source, signatures):
-        if not (name := re.fullmatch(r"\s*\\([a-zA-Z]+)\s*", use.required[0])):
+        name = re.fullmatch(r"\s*\\([a-zA-Z]+)\s*", use.required[0])
+        if name is None:
             continue
         if use.name in _DEFINERS:
             count, default = (each.text if each else None for each in use.arguments[2:4])
-            if (digits := (count or "0").strip()).isdecimal():
+            digits = (count or "0").strip()
+            if digits.isdecimal():
                 yield Definition(name[1], int(digits), default, use.last.text, use.start, use.end)
-        elif (head := re.compile(r"\s*((?:#\d)*)").match(source, use.end)) and (
-            body := group(source, head.end())
-        ):
+            continue
+        head = _PARAMETERS.match(source, use.end)
+        body = group(source, head.end()) if head else None
+        if head and body:
             yield Definition(name[1], len(head[1]) // 2, None, body.text, use.start, body.end + 1)
 
 
 def group(source: str, position: int) -> Argument | None:
     """The {group} or [option] that opens at this position, or None if none opens and closes."""
-    if (opening := source[position : position + 1]) not in ("{", "["):
+    opening = source[position : position + 1]
+    if opening not in ("{", "["):
         return None
     closing, depth = "}" if opening == "{" else "]", 0
     for found in _DELIMITER.finditer(source, position + 1):
         if depth == 0 and found[0] == closing:
             return Argument(source[position + 1 : found.start()], position + 1, found.start())
-        if (depth := depth + {"{": 1, "}": -1}.get(found[0], 0)) < 0:
+        depth += {"{": 1, "}": -1}.get(found[0], 0)
+        if depth < 0:
             break
     return None
 
@@ -186,7 +192,10 @@ def disabled(source: str) -> Iterator[tuple[int, int]]:
                 if group(f"{{{source[opening.end() : found.start()]}}}", 0):  # braces balance
                     yield opening.end(), found.start()
                 break
-            depth += {None: 0, "else": 0, "fi": -1}.get(found[1], 1)
+            if found[1] == "fi":
+                depth -= 1
+            elif found[1] and found[1] != "else":
+                depth += 1
     if last := re.search(r"(?m)^[ \t]*\\endinput[ \t]*\r?$", source):
         yield last.end(), len(source)
 
@@ -213,10 +222,10 @@ def _use(source: str, found: re.Match[str], signature: str) -> Command | None:
             end = argument.end + 1 if argument else end
         elif sign == "*" and source.startswith("*", start):
             argument, end = Argument("*", start, start + 1), start + 1
-        elif sign in "{f" and (
-            bare := (_BARE_FILE if sign == "f" else _TOKEN).match(source, start)
-        ):
-            argument, end = Argument(bare[0], start, bare.end()), bare.end()
+        elif sign in "{f":
+            bare = (_BARE_FILE if sign == "f" else _TOKEN).match(source, start)
+            if bare:
+                argument, end = Argument(bare[0], start, bare.end()), bare.end()
         if argument is None and sign in "{f":
             return None
         arguments.append(argument)

@@ -51,17 +51,19 @@ STYLES = (
 
 
 def marked_up(old: Manuscript, new: Manuscript, style: Markup, log: str) -> Manuscript:
-    """The new manuscript with latexdiff's marks. `log` is TeX's, and names the loaded packages."""
-    shapes = [
-        {_shape(m.body[a:b]) for a, b in _spans(m.body, style.if_reshaped)} for m in (old, new)
-    ]
+    """The new manuscript with latexdiff's marks. `log` is TeX's, and names the loaded packages.
+
+    An environment that is marked whole is hidden from latexdiff behind a number, and put back
+    afterwards. One whose number the old text lacks has changed.
+    """
+    unreshaped = _shapes(old, style) & _shapes(new, style)
     blocks: dict[str, tuple[int, str]] = {}  # each hidden environment's number and text
 
     def hidden(manuscript: Manuscript) -> Manuscript:
         edits = []
         for start, end in _spans(manuscript.body, style.whole + style.if_reshaped):
             text = manuscript.body[start:end]
-            if not all(_shape(text) in each for each in shapes):
+            if _shape(text) not in unreshaped:
                 number, _ = blocks.setdefault(" ".join(text.split()), (len(blocks), text))
                 edits.append((start, end, f"\\PGFPRESSblock{{{number}}}"))
         return replace(manuscript, body=tex_source.replaced(manuscript.body, edits))
@@ -115,9 +117,18 @@ def _spans(text: str, names: tuple[str, ...]) -> Iterator[tuple[int, int]]:
         if use.last.text not in names:
             continue
         if use.name == "begin":
-            start, depth = start if depth else use.start, depth + 1
-        elif depth and not (depth := depth - 1):
-            yield start, use.end
+            if depth == 0:
+                start = use.start
+            depth += 1
+        elif depth:
+            depth -= 1
+            if depth == 0:
+                yield start, use.end
+
+
+def _shapes(manuscript: Manuscript, style: Markup) -> set[str]:
+    spans = _spans(manuscript.body, style.if_reshaped)
+    return {_shape(manuscript.body[start:end]) for start, end in spans}
 
 
 def _shape(table: str) -> str:

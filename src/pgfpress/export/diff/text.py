@@ -78,16 +78,7 @@ def comparable(
     another name in the old text, so that latexdiff strikes it out and underlines the new one.
     """
     old_macros, new_macros = old.macros(), new.macros()
-    wanted = {
-        name
-        for name, each in (new_macros | old_macros).items()
-        if "\\result" in each.body
-        or (name not in new_macros and f"\\{name}" not in new.preamble)
-        or (name in new_macros and new_macros[name].body.split() != each.body.split())
-    }
-    for _ in range(_MOST_DEPTH):  # and so is any macro that uses one of those
-        uses = (each for macros in (old_macros, new_macros) for each in macros.values())
-        wanted |= {x.name for x in uses if wanted & set(re.findall(r"\\([a-zA-Z]+)", x.body))}
+    wanted = _to_expand(old_macros, new_macros, new.preamble)
     changed = {value.name: value.old for value in moved if value.old}
     titles = {use.name: use.last.text for use in tex_source.commands(old.preamble, _TITLES)}
 
@@ -115,7 +106,25 @@ def comparable(
     )
 
 
+def _to_expand(
+    old: Mapping[str, Definition], new: Mapping[str, Definition], new_preamble: str
+) -> set[str]:
+    """The macros that hold a value, are gone or have changed, and those that use any of them."""
+    wanted = set()
+    for name, macro in {**new, **old}.items():
+        is_gone = name not in new and f"\\{name}" not in new_preamble
+        is_changed = name in new and new[name].body.split() != macro.body.split()
+        if "\\result" in macro.body or is_gone or is_changed:
+            wanted.add(name)
+    for _ in range(_MOST_DEPTH):
+        for macro in (*old.values(), *new.values()):
+            if wanted.intersection(re.findall(r"\\([a-zA-Z]+)", macro.body)):
+                wanted.add(macro.name)
+    return wanted
+
+
 def _decoded(data: bytes) -> str:
+    """TeX will read this text again under the manuscript's own encoding, so no byte may change."""
     text = data.decode("utf-8-sig", "surrogateescape").replace("\r\n", "\n").replace("\r", "\n")
     text = tex_source.Scanner([text]).strip(text)
     skipped = tex_source.disabled(tex_source.code(text))
@@ -189,7 +198,9 @@ def _expanded(text: str, macros: Mapping[str, Definition]) -> str:
             if not use.given and "\\xspace" not in body:  # TeX skips the spaces after a bare name
                 end += len(text[end:]) - len(text[end:].lstrip(" \t"))
             body = re.sub(r"\s*\\xspace\s*$", "", body)
-            edits.append((use.start, end, body + " " * bool(re.search(r"\\[a-zA-Z]+$", body))))
+            if re.search(r"\\[a-zA-Z]+$", body):  # or the next letters would lengthen that command
+                body += " "
+            edits.append((use.start, end, body))
         if not edits:
             break
         text = tex_source.replaced(text, edits)
@@ -201,7 +212,8 @@ def _with_values(text: str, values: Mapping[str, Value], renamed: Mapping[str, V
     edits = []
     for use in tex_source.commands(tex_source.code(text), {"result": "{"}):
         name = use.last.text.strip()
-        if name in values and (words := _sentence(values[name])):
+        words = _sentence(values[name]) if name in values else ""
+        if words:
             edits.append((use.start, use.end, words))
         elif name in renamed:
             edits.append((use.last.start, use.last.end, OLD_PREFIX + name))

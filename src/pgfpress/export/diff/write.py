@@ -146,7 +146,9 @@ def _typeset(
         staged["pgfpress-earlier-values.tex"] = values_file(earlier).encode()
     preamble = "\n".join(["", *(f"\\input{{{name}}}" for name in staged), *marks.preamble, ""])
     title = re.sub(r"[^A-Za-z0-9./-]", lambda x: f"\\texttt{{\\char{ord(x[0]) % 128}}}", revision)
-    last = "\n".join(["", f"\\PGFPRESSappendix{{{title}}}", *marks.earlier]) * bool(marks.earlier)
+    last = ""
+    if marks.earlier:
+        last = "\n".join(["", f"\\PGFPRESSappendix{{{title}}}", *marks.earlier])
     failures: list[PressError] = []
     for style in STYLES:
         try:
