@@ -9,9 +9,9 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from pgfpress.adopt.comparison import compare, stray_share
 from pgfpress.adopt.drawing import WHOLE, Drawing
 from pgfpress.adopt.figure_parts import noting_parts
+from pgfpress.adopt.same_plot.comparison import compare, stray_share
 from pgfpress.project.model import Run
 
 pytestmark = pytest.mark.xdist_group("comparison")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from pgfpress.adopt.packages import how_to_install, missing_in
+from pgfpress.adopt.doctor import how_to_install, missing_in
 
 
 def test_reports_the_probe_from_a_subfolder(paper):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from pgfpress.adopt import graphics
+from pgfpress.adopt import manuscript
 from pgfpress.adopt.manuscript import sources
 
 MACRO = r"\newcommand{\fig}[2][1cm]{(\includegraphics[width=#1]{#2})} "
@@ -15,10 +15,10 @@ def document(body, preamble=""):
 def edited(main, content):
     """The file with NEW in place of each command that includes the picture `a`."""
     main.write_bytes(content)
-    found = [graphic for graphic in graphics.graphics(sources(main)) if graphic.name == "a"]
-    edits = graphics.edits(found, lambda graphic: "NEW")
-    edits += graphics.package_edits(sources(main), ["pgf"])
-    return graphics.edited(edits)[main]
+    found = [graphic for graphic in manuscript.graphics(sources(main)) if graphic.name == "a"]
+    edits = manuscript.edits(found, lambda graphic: "NEW")
+    edits += manuscript.package_edits(sources(main), ["pgf"])
+    return manuscript.edited(edits)[main]
 
 
 @pytest.mark.parametrize(

@@ -11,12 +11,12 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from pgfpress.adopt import plotted
-from pgfpress.adopt.comparison import compare
+from pgfpress.adopt import figure_parts
 from pgfpress.adopt.drawing import Drawing
 from pgfpress.adopt.figure_parts import noting_parts
-from pgfpress.adopt.page_content import read_content
-from pgfpress.adopt.strings import unprinted
+from pgfpress.adopt.same_plot.comparison import compare
+from pgfpress.adopt.same_plot.page_content import read_content
+from pgfpress.adopt.same_plot.strings import unprinted
 from pgfpress.project.model import Run
 
 USUAL = {
@@ -189,7 +189,7 @@ def test_the_digest_follows_the_numbers_and_their_names_but_not_the_size():
         if size:
             figure.set_size_inches(size)
             figure.draw_without_rendering()
-        return plotted.digest(figure)
+        return figure_parts.digest(figure)
 
     assert digest() == digest(size=(5, 4))
     others = [digest(seed=1), digest(outliers=["beside the note"]), digest(names=list("abcd"))]

@@ -11,17 +11,17 @@ from functools import partial
 from pathlib import Path
 
 from pgfpress import files, generated
-from pgfpress.adopt import graphics, page, replacement, start, undo_log
+from pgfpress.adopt import init, manuscript, replacement, report, undo_log
 from pgfpress.adopt.candidates import Candidate, candidates
 from pgfpress.adopt.guarded_runs import listed
+from pgfpress.adopt.init import Say
 from pgfpress.adopt.matching import Left, Match, Matcher, best_matcher
 from pgfpress.adopt.old_style import RC_FILE, OldStyle, old_style
-from pgfpress.adopt.pictures import PrintedPicture, survey
+from pgfpress.adopt.pictures import survey
 from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.adopt.scratch_adoption import ScratchAdoption
 from pgfpress.adopt.scripts import obstacle
 from pgfpress.adopt.setup import Setup, prepare
-from pgfpress.adopt.start import Say
 from pgfpress.adopt.tree import is_makefile, own_files
 from pgfpress.project import CONFIG
 from pgfpress.project.model import Run
@@ -30,7 +30,7 @@ from pgfpress.project.model import Run
 def adopt(root: Path, main: Path | None, say: Say, agrees: Callable[[], bool]) -> bool:
     """Return False if the author, asked through `agrees`, does not want the scripts to run."""
     paths = own_files(root)
-    start.require_manuscript(root, main, paths)
+    init.require_manuscript(root, main, paths)
     with files.scratch() as scratch:
         copy = ProjectCopy(root, scratch)
         setup = prepare(copy, paths, main, say)
@@ -47,7 +47,8 @@ def adopt(root: Path, main: Path | None, say: Say, agrees: Callable[[], bool]) -
         new_matcher = partial(Matcher, copy, setup.document.folder, setup.project.timeout)
         matcher = best_matcher(new_matcher, style, plan, say)
         outcomes = [matcher.outcome(picture) for picture in pictures]
-        if stand_ins := _stand_ins(copy, outcomes):
+        stand_ins = _stand_ins(copy, outcomes)
+        if stand_ins:
             copy.write(stand_ins)
             before, pictures = survey(copy, setup.document)
             outcomes = [matcher.outcome(picture) for picture in pictures]
@@ -57,8 +58,8 @@ def adopt(root: Path, main: Path | None, say: Say, agrees: Callable[[], bool]) -
         adoption = ScratchAdoption(copy, setup, before, matcher.results, matcher.style, taken, left)
         adoption.run(say)
         adoption.left.sort(key=lambda each: pictures.index(each.picture))
-        report = _install(adoption, paths, say)
-        _summarise(adoption, pictures, report, say)
+        page_path = _install(adoption, paths, say)
+        report.summarise(adoption, pictures, page_path, say)
     return True
 
 
@@ -69,11 +70,13 @@ def _announce(plan: Sequence[Candidate], paths: Sequence[Path], root: Path, say:
     lines: dict[str, Candidate] = {}
     for candidate in plan:
         lines.setdefault(candidate.runs[0].name(root).removesuffix(" (in .)"), candidate)
-    if named := {name: each for name, each in lines.items() if not each.is_guess}:
+    named = {name: each for name, each in lines.items() if not each.is_guess}
+    guesses = [name for name in lines if name not in named]
+    if named:
         say("\nThese will run, as far as needed, in a scratch copy of this folder:")
     for name, candidate in named.items():
         say(f"  {name}   for {listed(list(dict.fromkeys(p.name for p in candidate.pictures)))}")
-    if guesses := [name for name in lines if name not in named]:
+    if guesses:
         say("\nThese save other names. They run in a scratch copy if a plot stays unexplained:")
         say("\n".join(f"  {name}" for name in guesses))
     if plan:
@@ -82,12 +85,13 @@ def _announce(plan: Sequence[Candidate], paths: Sequence[Path], root: Path, say:
 
 def _stand_ins(copy: ProjectCopy, outcomes: Sequence[Match | Left]) -> dict[Path, bytes]:
     """Pictures that are not kept with the paper, as the scripts would write them."""
-    return {
-        match.drawing.path: match.drawing.file.read_bytes()
-        for match in outcomes
-        if isinstance(match, Match) and not match.picture.image and copy.holds(match.drawing.path)
-        if match.drawing.path.suffix == match.drawing.file.suffix
-    }
+    found = {}
+    for match in outcomes:
+        if isinstance(match, Match) and not match.picture.image:
+            drawing = match.drawing
+            if copy.holds(drawing.path) and drawing.path.suffix == drawing.file.suffix:
+                found[drawing.path] = drawing.file.read_bytes()
+    return found
 
 
 def _placeable(outcome: Match | Left) -> Match | Left:
@@ -105,7 +109,8 @@ def _without_clashes(outcomes: Iterable[Match | Left], root: Path) -> Iterator[M
     for outcome in outcomes:
         if isinstance(outcome, Match):
             path, run = outcome.drawing.path, outcome.drawing.run
-            if (owner := owners.setdefault(path, run)) != run:
+            owner = owners.setdefault(path, run)
+            if owner != run:
                 both = f"{run.name(root)} and {owner.name(root)} both save"
                 reason = f"{both} {files.relative(path, root)}; give each a file name of its own"
                 outcome = Left(outcome.picture, reason)
@@ -116,28 +121,29 @@ def _install(adoption: ScratchAdoption, paths: Sequence[Path], say: Say) -> Path
     """Bring the result over from the copy. Return the before-and-after page, if one is written."""
     setup, copy = adoption.setup, adoption.copy
     root, project = setup.root, setup.project
-    caches = [project.state, project.records_folder, project.build / "adoption"]
+    page_folder = project.build / "adoption"
+    caches = [project.state, project.records_folder, page_folder]
     figs = list(dict.fromkeys(document.figs for document in project.documents))
     contents: dict[Path, bytes | None] = {}
     if adoption.taken:
         contents |= adoption.style_file()
-        for folder in caches[:2]:
+        for folder in (project.state, project.records_folder):
             contents |= _synced(copy, folder, _all_files)
         for folder in figs:
             contents |= _synced(copy, folder, generated.generated_files)
     if adoption.taken or (root / CONFIG).is_file():
         contents[root / CONFIG] = adoption.config.encode()
         contents |= {path: text.encode() for path, text in _companions(setup, paths, say).items()}
-    contents |= graphics.edited(adoption.edits)
+    contents |= manuscript.edited(adoption.edits)
     is_change = any(not p.is_file() or p.read_bytes() != new for p, new in contents.items())
     shows_something = adoption.taken or any(each.drawing for each in adoption.left)
     # A run that changes nothing else must not become the step that `--undo` takes back.
     has_page = shows_something and (is_change or not undo_log.adoptions(root))
     if has_page:
-        contents |= {caches[2] / name: data for name, data in page.before_and_after(adoption)}
+        contents |= {page_folder / name: data for name, data in report.before_and_after(adoption)}
     if is_change or has_page:
         undo_log.apply(root, contents, adoption.edits, caches, figs)
-    return caches[2] / page.NAME if has_page else None
+    return page_folder / report.PAGE if has_page else None
 
 
 def _companions(setup: Setup, paths: Sequence[Path], say: Say) -> dict[Path, str]:
@@ -152,7 +158,7 @@ def _companions(setup: Setup, paths: Sequence[Path], say: Say) -> dict[Path, str
     }
     wanted = {path: text for path, text in wanted.items() if not path.exists()}
     if (root / "latexmkrc").exists() or not has_recipe:
-        wanted |= start.latexmkrc(root, paper.main, say)
+        wanted |= init.latexmkrc(root, paper.main, say)
     return wanted
 
 
@@ -167,50 +173,3 @@ def _synced(
 
 def _all_files(folder: Path) -> list[Path]:
     return [path for path in folder.rglob("*") if path.is_file() and path.name != "lock"]
-
-
-def _summarise(
-    done: ScratchAdoption, pictures: Sequence[PrintedPicture], report: Path | None, say: Say
-) -> None:
-    root = done.setup.root
-    if done.taken:
-        say("\nTaken over:")
-    for match in done.taken:
-        made = f"{done.figure(match)}, from {match.drawing.run.name(root)}"
-        say(f"  {match.picture.place}: {match.picture.label} is now {made}")
-        if match.doubt:
-            say(f"    Check its text yourself: {match.doubt}.")
-    if done.left:
-        say("\nLeft as they are:")
-    for each in done.left:
-        place = each.picture.place and f"{each.picture.place}: "
-        say(f"  {place}{each.picture.label}: {each.reason}")
-    if remarks := list(_remarks(done)):
-        say("\n" + "\n".join(remarks))
-    count = f"{len(pictures)} picture{'s' * (len(pictures) != 1)}"
-    say(f"\n{count}: {len(done.taken)} taken over, {len(done.left)} left.")
-    if report:
-        say(f"Look at them before and after in {files.shown(report, root)}.")
-    if done.taken:
-        say("`pgfpress build` keeps the figures fresh, and `pgfpress adopt --undo` goes back.")
-
-
-def _remarks(done: ScratchAdoption) -> Iterator[str]:
-    root = done.setup.root
-    for run, result in done.results.items():
-        if result in done.withdrawn:
-            yield f"Removed {run.name(root)} from {CONFIG}: it {result.obstacle}."
-        elif result.overwrites:
-            yield f"Left out {run.name(root)}: it {result.obstacle}. Nothing was overwritten."
-        elif result.failure and run in done.runs():
-            name = run.name(root)
-            yield f"After its figures, {name} {result.obstacle}. Builds will warn of that."
-        if result.writes and run in done.runs():
-            yield f"Whenever a build runs {run.name(root)}, it also writes {listed(result.writes)}."
-    if done.taken and done.style.text:
-        yield f"Wrote {RC_FILE} with {done.style.origin}, so that the figures keep their look."
-    if any(each.is_unlike for each in done.left):
-        yield "Where a script is right and its picture is old, renew the picture and adopt again."
-    errors = (done.after if done.taken and done.after else done.before).errors
-    if errors:
-        yield f"LaTeX reports an error that the paper had before: {min(errors)}."

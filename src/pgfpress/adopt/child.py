@@ -66,7 +66,7 @@ def _run_script(request: dict[str, Any], out: Path) -> dict[str, Any]:
 
 
 def _build(request: dict[str, Any]) -> dict[str, Any]:
-    from pgfpress.adopt.plotted import digest_in_build
+    from pgfpress.adopt.figure_parts import digest_in_build
     from pgfpress.build.builder import Builder
     from pgfpress.project import load_project
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import glob
+import itertools
 import os
 import re
 import shlex
@@ -14,6 +15,7 @@ from pathlib import Path
 from pgfpress import files
 from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.adopt.tree import is_makefile
+from pgfpress.decoding import decode
 from pgfpress.errors import PressError
 from pgfpress.project.model import Run
 from pgfpress.tex import process
@@ -43,7 +45,7 @@ def find_commands(copy: ProjectCopy, paths: Sequence[Path], pictures: Sequence[P
             for line in _recipes(copy, path, pictures).replace("\\\n", " ").splitlines():
                 found += shell_commands(line, [path.parent])  # each line has a shell of its own
         elif path.suffix in (".sh", ".bash", ".zsh", ".md"):
-            text = path.read_text("utf-8-sig", "replace")
+            text = decode(path.read_bytes())
             text = _OWN_FOLDER.sub("${OWN_FOLDER}", text)
             if path.suffix == ".md":
                 text = _NO_COMMAND.sub("", text.replace("`", "\n"))
@@ -66,13 +68,14 @@ def _recipes(copy: ProjectCopy, makefile: Path, pictures: Sequence[Path]) -> str
 
     With `true` as its shell, make runs nothing even for $(shell ...) and for recursive lines.
     """
-    text = makefile.read_text("utf-8", "replace")
+    text = decode(makefile.read_bytes())
     nothing = shutil.which("true")
     if not nothing or not shutil.which("make"):
         return re.sub(r"\$\((\w+)\)", r"${\1}", re.sub(r"(?m)^(\w+)\s*[:?]?=\s*", r"\1=", text))
     targets = [Path(os.path.relpath(picture, makefile.parent)).as_posix() for picture in pictures]
     targets += [name for names in _TARGETS.findall(text) for name in names.split()]
-    files.write(missing := copy.scratch / "missing.mk", ".DEFAULT:\n\t@:\n")
+    missing = copy.scratch / "missing.mk"  # lets make go on where a prerequisite has no rule
+    files.write(missing, ".DEFAULT:\n\t@:\n")
     command = ["make", "-n", "-B", "-k", "-f", makefile.name, "-f", str(missing)]
     command += [f"SHELL={nothing}", "--", *dict.fromkeys(t for t in targets if "=" not in t)]
     try:
@@ -94,7 +97,8 @@ def _statements(line: str) -> Iterator[list[str]]:
     is_redirected = False
     for token in [*tokens, ";"]:
         if token and not token.strip("<>&") and token.strip("&"):
-            del words[len(words) - (words[-1:] in (["1"], ["2"])) :]
+            if words and words[-1] in ("1", "2"):  # as in 2>&1
+                words.pop()
             is_redirected = True
         elif token and not token.strip("();|&"):
             yield words
@@ -137,7 +141,8 @@ class _Shell:
             case [")" | "popd"] if self._outer:
                 self.folders = self._outer.pop()
             case ["cd" | "pushd" as verb, name]:
-                self._outer += [self.folders] * (verb == "pushd")
+                if verb == "pushd":
+                    self._outer.append(self.folders)
                 places = (Path(os.path.normpath(folder / name)) for folder in self.folders)
                 self.folders = [place for place in places if os.path.isdir(place)] or self.folders
             case expanded:
@@ -155,15 +160,15 @@ class _Shell:
                 words[0].startswith("-") or any(map(_PYTHON.fullmatch, words[:index]))
             ):
                 return
-            for folder in self.folders:
-                for script in (Path(os.path.normpath(folder / name)) for name in names):
-                    args = tuple(words[index + 1 :])
-                    if os.path.isfile(script) and script.suffix == ".ipynb":
+            args = tuple(words[index + 1 :])
+            for folder, name in itertools.product(self.folders, names):
+                script = Path(os.path.normpath(folder / name))
+                if os.path.isfile(script):
+                    if script.suffix == ".ipynb":
                         yield Run(script)
-                    elif os.path.isfile(script) and not any("$" in arg for arg in args):
+                    elif not any("$" in arg for arg in args):
                         yield Run(script, args, folder)
-                    if os.path.isfile(script):
-                        return
+                    return
 
     def _substituted(self, word: str) -> str:
         def value(found: re.Match[str]) -> str:
@@ -194,7 +199,10 @@ def _end_of_loop(statements: Sequence[list[str]], start: int) -> int:
     depth = 1
     for position in range(start, len(statements)):
         first = _without_keywords(statements[position])[:1]
-        depth += (first in (["for"], ["while"], ["until"])) - (first == ["done"])
+        if first in (["for"], ["while"], ["until"]):
+            depth += 1
+        elif first == ["done"]:
+            depth -= 1
         if not depth:
             return position
     return len(statements)

@@ -8,13 +8,14 @@ import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from importlib import metadata
 from pathlib import Path
 
 from pgfpress import files
 from pgfpress.adopt.manuscript import main_files, packages, sources
-from pgfpress.adopt.packages import how_to_install, missing_in
 from pgfpress.build.plan import DocumentState, Plan
+from pgfpress.decoding import read_toml
 from pgfpress.errors import PressError
 from pgfpress.probe.model import END
 from pgfpress.project import Document, Project, find_project
@@ -22,6 +23,11 @@ from pgfpress.tex import process
 from pgfpress.tex.box import MM_PER_PT
 
 _STARTER_NEEDS = ("pgf.sty", "xcolor.sty", "lmodern.sty")
+_MISSING = {
+    r"File `(.+?\.(?!pdf|png|jpe?g|eps|pgf)\w+)' not found": "{}",  # no package holds a picture
+    r"Font \S+?=([\w-]+) .*not loadable": "{}.tfm",
+    r"babel Error: Unknown option [`'](\w+)'": "{}.ldf",
+}
 
 
 @dataclass(frozen=True)
@@ -39,7 +45,8 @@ def examine() -> Iterator[Diagnosis]:
     documents = project.documents if project else ()
     wanted = {document: packages(sources(document.main)) for document in documents}
     needed = {"latexmk", "kpsewhich", *(document.engine for document in documents)}
-    needed |= {"pdflatex"} if not documents else set()
+    if not documents:
+        needed.add("pdflatex")
     yield from _python()
     yield from (_program(name, name in needed) for name in process.PACKAGES)
     yield _git()
@@ -72,7 +79,8 @@ def _program(name: str, needed: bool) -> Diagnosis:
     except PressError as error:
         text = "missing" if needed else "not installed; only some papers and exports need it"
         return Diagnosis("Programs", name, text, error.remedy, blocks=needed)
-    said = process.run([name, *["-norc"] * (name == "latexmk"), "--version"], cwd=Path.cwd())
+    options = ["-norc"] if name == "latexmk" else []
+    said = process.run([name, *options, "--version"], cwd=Path.cwd())
     line = next((x for x in said.output.splitlines() if re.search(r"\d\.\d", x)), "")
     return Diagnosis(
         "Programs", name, f"{line.strip()}, {path}" if line and not said.code else path
@@ -82,7 +90,7 @@ def _program(name: str, needed: bool) -> Diagnosis:
 def _git() -> Diagnosis:
     if path := shutil.which("git"):
         return Diagnosis("Programs", "git", path)
-    text = "not installed; only `overleaf` and `proof --against` need it"
+    text = "not installed; only `overleaf`, `diff` and `proof --against` need it"
     return Diagnosis("Programs", "git", text, "Install it with `sudo apt install git`.")
 
 
@@ -164,3 +172,23 @@ def _problem(section: str, subject: str, error: PressError) -> Diagnosis:
 
 def _title(document: Document) -> str:
     return f"Document {document.name} ({document.main.name}, {document.engine})"
+
+
+def missing_in(message: str) -> str | None:
+    """The file whose absence a TeX error tells of."""
+    for pattern, name in _MISSING.items():
+        if found := re.search(pattern, message):
+            return name.format(found[1])
+    return None
+
+
+def how_to_install(file: str) -> str:
+    for apt, entries in read_toml(Path(__file__).with_name("packages.toml")).items():
+        for pattern, _, tlmgr in (entry.partition("=") for entry in entries.split()):
+            if fnmatchcase(file, pattern):
+                name = tlmgr or Path(file).stem
+                return f"Install it with `sudo apt install {apt}` or `tlmgr install {name}`."
+    return (
+        "If it is a publisher's or your own, put it beside the main file. Otherwise "
+        f"`apt-file search /{file}` or `tlmgr search --global --file /{file}` names its package."
+    )

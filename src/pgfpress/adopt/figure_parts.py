@@ -7,26 +7,30 @@ from __future__ import annotations
 
 import contextlib
 import copy
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.collections import Collection
+from matplotlib.category import StrCategoryLocator
+from matplotlib.collections import Collection, PathCollection, QuadMesh
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import AnchoredOffsetbox, DrawingArea
-from matplotlib.patches import Patch
+from matplotlib.patches import FancyArrowPatch, Patch
 from matplotlib.text import Annotation, Text
-from matplotlib.ticker import AutoLocator, FixedFormatter, MaxNLocator
+from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator, MaxNLocator
 
-from pgfpress.adopt import plotted
 from pgfpress.adopt.drawing import Box, Frame, Label, TickChoice
 from pgfpress.mpl_boundary import mpl_private
+
+if TYPE_CHECKING:
+    from pgfpress.layout.drawing import DrawnFigure
 
 Lines = dict[Text, list[Label]]  # each text that was drawn, with its lines
 _MOST_POINTS = 2_000  # of one outline
@@ -56,7 +60,7 @@ def noting_parts(figure: Figure) -> Iterator[dict[str, Any]]:
             yield parts
     finally:
         canvas.mpl_disconnect(connection)
-    parts["numbers"] = plotted.digest(figure)
+    parts["numbers"] = digest(figure)
 
 
 def _parts(figure: Figure, lines: Lines, renderer: Any) -> dict[str, Any]:
@@ -255,3 +259,53 @@ def _patterns(artist: Any, figure: Figure, lines: Lines) -> Iterator[tuple[bool,
             kept = np.append(points[:: len(points) // _MOST_POINTS + 1], points[-1:], axis=0)
             shares = np.clip(kept / size * (1, -1) + (0, 1), -10, 10)
             yield is_hatched, np.round(shares, 4).ravel().tolist()
+
+
+def digest(figure: Figure) -> str:
+    found = hashlib.sha256()
+    for axes in figure.findobj(Axes):
+        found.update(repr(_names(axes)).encode())
+        for numbers in _numbers(axes):
+            # Single precision hides the last bits, in which two runs of threaded code may differ.
+            with np.errstate(over="ignore"):
+                values = np.ma.filled(np.ma.asarray(numbers).astype(np.float32), np.nan)
+            found.update(values.tobytes())
+    return found.hexdigest()
+
+
+def digest_in_build(drawn: DrawnFigure) -> str:
+    return digest(drawn.figure)
+
+
+def _names(axes: Axes) -> list[str]:
+    """The labels that say which number is which."""
+    names = [str(label) for label in axes.get_legend_handles_labels()[1]]
+    for axis in (axes.xaxis, axes.yaxis):
+        if isinstance(axis.get_major_locator(), FixedLocator | StrCategoryLocator):
+            names += axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
+    return names
+
+
+def _numbers(axes: Axes) -> Iterator[Any]:
+    for line in axes.lines:
+        yield line.get_data_3d() if hasattr(line, "get_data_3d") else line.get_xydata()
+    for image in axes.images:
+        yield image.get_array()
+    for patch in axes.patches:
+        if not isinstance(patch, FancyArrowPatch):  # its outline is worked out on the page
+            yield patch.get_patch_transform().transform(patch.get_path().vertices)
+    for collection in axes.collections:
+        yield from _collection_numbers(collection)
+
+
+def _collection_numbers(collection: Collection) -> Iterator[Any]:
+    if collection.get_array() is not None:
+        yield collection.get_array()
+    if isinstance(collection, QuadMesh):
+        yield collection.get_coordinates()
+    elif isinstance(collection, PathCollection):
+        yield collection.get_offsets()
+        yield collection.get_sizes()
+    else:
+        for path in collection.get_paths():
+            yield path.vertices

@@ -1,23 +1,36 @@
-"""`pgfpress init`: starts a new paper, or writes the configuration for an existing one."""
+"""`pgfpress init`: the starter paper, or the configuration and latexmkrc for an existing one.
+
+`adopt` also finds the main file and writes the latexmkrc with the functions here.
+"""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+import jinja2
+
 from pgfpress import files
-from pgfpress.adopt import graphics, start
-from pgfpress.adopt.graphics import Graphic
-from pgfpress.adopt.manuscript import main_files, sources
+from pgfpress.adopt import manuscript
+from pgfpress.adopt.manuscript import Graphic, main_files, packages, sources
 from pgfpress.adopt.scripts import Script, find_scripts, obstacle
 from pgfpress.adopt.settings import Settings
-from pgfpress.adopt.start import Say
 from pgfpress.adopt.tree import is_tex, looks_spare, own_files
-from pgfpress.errors import PressError
+from pgfpress.decoding import decode
+from pgfpress.errors import PressError, did_you_mean
 from pgfpress.project import CONFIG, load_project
-from pgfpress.project.engine import detect_engine
+from pgfpress.project.engine import detect_engine, rc_file
 from pgfpress.project.model import Run
+
+Say = Callable[[str], None]
+_HERE = Path(__file__).parent
+_STARTER = _HERE / "starter"
+_PDF_MODES = {"pdflatex": 1, "lualatex": 4, "xelatex": 5}
+_NEED_UNICODE = {"fontspec.sty", "unicode-math.sty", "polyglossia.sty", "xeCJK.sty"}
+_OUR_RC = re.compile(r"# A bare `latexmk` builds (.*) into build/")
+_ABOUT_THE_MAIN_FILE = ("# A bare `latexmk`", "@default_files =", "$out_dir =", "$pdf_mode =")
 
 
 def init(root: Path, main: Path | None, say: Say) -> None:
@@ -27,24 +40,26 @@ def init(root: Path, main: Path | None, say: Say) -> None:
     paths = own_files(root)
     is_configured = (root / CONFIG).exists()
     if main is None and not is_configured and not any(map(is_tex, paths)):
-        start.start_new(root, say)
+        _start_new(root, say)
         return
     if is_configured:
-        if main not in (None, configured := load_project(root).paper.main):
+        configured = load_project(root).paper.main
+        if main not in (None, configured):
             remedy = "Change its `main` line, or run `pgfpress adopt --main FILE`."
             raise PressError("names another main file", remedy, file=root / CONFIG)
         main = configured
     else:
-        main = start.main_file(root, main, main_files(root, paths), say)
-    scripts, found = find_scripts(paths), graphics.graphics(sources(main))
+        main = main_file(root, main, main_files(root, paths), say)
+    scripts, found = find_scripts(paths), manuscript.graphics(sources(main))
     chosen, left_out = _choose_scripts(root, found, scripts)
     _configure(root, main, chosen, say)
     enrolled = load_project(root).scripts()
     reasons = {script.path: why for script, why in left_out.items() if script.path not in enrolled}
     for path in paths:
-        if reason := reasons.get(path) or obstacle(path):
+        reason = reasons.get(path) or obstacle(path)
+        if reason:
             say(f"left out {files.shown(path, root)}: {reason}")
-    start.write(root, start.latexmkrc(root, main, say), say)
+    _write(root, latexmkrc(root, main, say), say)
     if found:
         say("The manuscript is unchanged. `pgfpress adopt` replaces its pictures by figures.")
 
@@ -62,7 +77,7 @@ def _choose_scripts(
 
     for script in sorted(scripts, key=rank):
         own = set(filter(script.may_save, names))
-        is_dispensable = script.exact or any(rank(script)[:2])
+        is_dispensable = script.exact or script.is_experiment or looks_spare(script.path, root)
         rivals = (s for s in chosen if is_dispensable and all(map(s.may_save, own)))
         if not own:
             left_out[script] = "the manuscript includes no picture that it names"
@@ -87,18 +102,103 @@ def _configure(root: Path, main: Path, chosen: Sequence[Script], say: Say) -> No
     wanted = {}
     if is_new:
         settings.values["main"] = settings.shown(main)
-        if (engine := start.engine_of(root, main)) != detect_engine(root, main, is_paper=True):
+        engine = engine_of(root, main)
+        if engine != detect_engine(root, main, is_paper=True):
             settings.values["engine"] = engine
         if new or (root / "figsrc").is_dir():
             settings.values["scripts"] = settings.empty_list()
         else:
             say("enrolled no script; put yours in figsrc/, or run `pgfpress adopt`")
             wanted[root / "figsrc" / ".gitkeep"] = ""
-        wanted |= {} if os.path.lexists(root / ".gitignore") else {root / ".gitignore": "/build/\n"}
+        if not os.path.lexists(root / ".gitignore"):
+            wanted[root / ".gitignore"] = "/build/\n"
     for path in new:
         say(f"found the script {settings.shown(path)}")
     settings.enrol([Run(path) for path in new], ())
     if is_new or new:
-        start.write(root, {root / CONFIG: settings.text(), **wanted}, say)
+        _write(root, {root / CONFIG: settings.text(), **wanted}, say)
     elif (root / CONFIG).exists():
         say(f"kept your {CONFIG}")
+
+
+def _start_new(root: Path, say: Say) -> None:
+    """The starter's dotfiles are stored as dot.NAME, so that they do not act on this package."""
+    paths = (p for p in _STARTER.rglob("*") if p.is_file() and "__pycache__" not in p.parts)
+    wanted = {
+        root / path.relative_to(_STARTER).as_posix().removeprefix("dot"): path.read_text("utf-8")
+        for path in sorted(paths)
+    }
+    _write(root, {path: text for path, text in wanted.items() if not os.path.lexists(path)}, say)
+    _write(root, latexmkrc(root, root / "tex" / "main.tex", say), say)
+
+
+def _write(root: Path, contents: Mapping[Path, str], say: Say) -> None:
+    for path, content in contents.items():
+        verb = "updated" if path.exists() else "wrote"
+        if files.write(path, content):
+            say(f"{verb} {files.shown(path, root)}")
+
+
+def require_manuscript(root: Path, named: Path | None, paths: Sequence[Path]) -> None:
+    if not named and not any(map(is_tex, paths)):
+        remedy = "Change to the paper's folder, or start a new paper with `pgfpress init`."
+        raise PressError("there is no .tex file in this folder", remedy, file=root)
+
+
+def main_file(root: Path, named: Path | None, found: Sequence[Path], say: Say) -> Path:
+    """The file that the author named, or else the first of those that were found."""
+    names = [files.shown(path, root) for path in found]
+    if named and not (named.is_file() and root in named.parents):
+        remedy = f"{did_you_mean(files.shown(named, root), names)}Give `--main` a file inside it."
+        raise PressError("is no file in the paper's folder", remedy, file=named)
+    if not named and not found:
+        remedy = "Name the main file with `--main FILE`, or give `init` a new folder."
+        raise PressError("no .tex file here has \\documentclass", remedy, file=root)
+    if not named:
+        others = f" (if it is {' or '.join(names[1:4])}, say so with --main)"
+        say(f"found the main file {names[0]}{others if names[1:] else ''}")
+    return named or found[0]
+
+
+def latexmkrc(root: Path, main: Path, say: Say) -> dict[Path, str]:
+    """The rc file to write, if any. One that pgfpress wrote follows a change of the main file."""
+    own = rc_file(root)
+    old = decode(own.read_bytes()) if own else ""
+    ours = _OUR_RC.match(old)
+    if own and not ours and "PGFPRESS_FRESH" not in old:
+        say(f"kept your {own.name}, so latexmk will not warn of stale figures")
+    if own and (not ours or ours[1] == files.shown(main, root)):
+        return {}
+    environment = jinja2.Environment(trim_blocks=True, keep_trailing_newline=True)
+    environment.filters["perl"] = _perl_string
+    beside = rc_file(main.parent) if main.parent != root else None
+    text = environment.from_string((_HERE / "latexmkrc.j2").read_text("utf-8")).render(
+        main=files.shown(main, root),
+        pdf=f"build/{main.stem}.pdf",
+        out=files.relative(root / "build", main.parent),
+        mode=_PDF_MODES[engine_of(root, main)],
+        own_rc=beside and f"./{files.shown(beside, root)}",
+    )
+    if not own:
+        return {root / "latexmkrc": text}
+    lines = old.splitlines()  # the author may have added some
+    for prefix in _ABOUT_THE_MAIN_FILE:
+        for new in text.splitlines():
+            if new.startswith(prefix):
+                lines = [new if line.startswith(prefix) else line for line in lines]
+    return {own: "\n".join(lines) + "\n"}
+
+
+def engine_of(root: Path, main: Path) -> str:
+    """The engine that the paper names, unless it loads a package that pdfLaTeX cannot run."""
+    engine = detect_engine(root, main, is_paper=True)
+    texts = sources(main)
+    loaded = set(packages(texts))
+    adapts = any(test in s.live.lower() for s in texts for test in ("\\ifpdftex", "\\ifxetex"))
+    if engine != "pdflatex" or adapts or _NEED_UNICODE.isdisjoint(loaded):
+        return engine
+    return "xelatex" if "xeCJK.sty" in loaded else "lualatex"
+
+
+def _perl_string(text: str) -> str:
+    return "'" + text.replace("\\", "\\\\").replace("'", "\\'") + "'"

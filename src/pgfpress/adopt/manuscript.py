@@ -1,21 +1,38 @@
-"""Reads a manuscript's source without TeX, to find its main file, its parts and its packages."""
+"""Reads a manuscript's source without TeX: its main file, parts, packages and pictures.
+
+A picture may be included inside one of the manuscript's own macros. `edits` and `edited` replace
+the commands, and leave every other byte alone.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from pgfpress import files
 from pgfpress.adopt.tree import is_tex, looks_spare
+from pgfpress.script.names import split_name
 from pgfpress.tex import source as tex_source
+from pgfpress.tex.inputs import inputs
+from pgfpress.tex.source import Command, Definition
 
-_INPUTS = {"input": "f", "include": "{", "subfile": "{", "import": "*{{", "subimport": "*{{"}
 _LOADERS = dict.fromkeys(("documentclass", "usepackage", "RequirePackage"), "[{")
 _PARTS = ("standalone.cls", "subfiles.cls")
 _NO_PAPERS = re.compile(r"beamer|letter|lttr|poster|moderncv")
 _BESIDE_A_PAPER = re.compile(r"supp|appendi|respons|reply|rebuttal|cover|slides|talk|(^|_)si($|_)")
 _USUAL_NAMES = ("main", "paper", "manuscript", "ms", "article", "thesis")
+WHOLE_LINE = re.compile(r"(1\.?0*)?\s*\\(linewidth|textwidth|hsize|columnwidth)")
+_INCLUDERS = {
+    "includegraphics": "*[[{",
+    "input": "{",
+    "import": "{{",
+    "plotone": "{",
+    "epsfig": "{",
+}
+_LOADS_PGF = {"pgf.sty", "tikz.sty", "pgfplots.sty", "beamer.cls"}
+_DEEPEST_MACRO = 4
 
 
 @dataclass(frozen=True)
@@ -35,17 +52,16 @@ class Source:
 
 def sources(main: Path) -> list[Source]:
     """The main file, then every file that it inputs."""
-    found = {main.resolve(): Source.read(main.resolve())}
-    for source in (queue := list(found.values())):
-        for use in tex_source.commands(source.live, _INPUTS):
-            folder, name = "".join(use.required[:-1]), use.last.text.strip().strip('"')
-            places = (top / folder for top in (main.parent, source.path.parent))
-            paths = (place / spelled for place in places for spelled in (f"{name}.tex", name))
-            path = next((p.resolve() for p in paths if p.suffix != ".pgf" and _is_file(p)), None)
-            if path and path not in found:
-                found[path] = Source.read(path)
-                queue.append(found[path])
-    return queue
+    main = main.resolve()
+    found = {main: Source.read(main)}
+    queue = [(found[main], main.parent)]  # each file, and the folder where \import has led
+    for source, folder in queue:
+        for each in inputs(source.live, main.parent, folder):
+            path = each.on_disk()
+            if path and path.resolve() not in found:
+                part = found[path.resolve()] = Source.read(path.resolve())
+                queue.append((part, each.folder_within(path)))
+    return list(found.values())
 
 
 def packages(texts: Iterable[Source]) -> list[str]:
@@ -81,8 +97,162 @@ def main_files(root: Path, paths: Iterable[Path]) -> list[Path]:
     return sorted(ranks, key=ranks.__getitem__)
 
 
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # too long to be a name
-        return False
+@dataclass(frozen=True)
+class Site:
+    """A stretch of a source file: one command that includes a picture, or one use of a macro."""
+
+    source: Source
+    start: int
+    end: int
+    text: str  # the stretch itself, or the macro's expansion
+
+
+@dataclass(frozen=True)
+class Graphic:
+    """One command that includes a picture. `start` and `end` are positions in its site's text."""
+
+    site: Site
+    start: int
+    end: int
+    path: str
+    options: tuple[tuple[str, str], ...]
+
+    @property
+    def name(self) -> str:
+        return split_name(self.path)[0]
+
+    @property
+    def text(self) -> str:
+        return self.site.text[self.start : self.end]
+
+    def place(self, root: Path) -> str:
+        source = self.site.source
+        return f"{files.relative(source.path, root)}:{source.line(self.site.start)}"
+
+
+@dataclass(frozen=True)
+class Edit:
+    source: Source
+    start: int
+    end: int
+    new: str
+
+    @property
+    def old(self) -> str:
+        return self.source.text[self.start : self.end]
+
+
+def graphics(texts: Sequence[Source]) -> list[Graphic]:
+    """Every picture that these files include, the stock backend's .pgf files among them.
+
+    A macro that takes a picture's name as an argument is expanded where it is used.
+    """
+    macros = _wrappers(texts)
+    signatures = _INCLUDERS | {name: macro.signature for name, macro in macros.items()}
+    found: list[Graphic] = []
+    for source in texts:
+        # The name in \newcommand{\fig} looks like a use of it.
+        heads = [(d.start, d.end - len(d.body)) for d in tex_source.definitions(source.live)]
+        reached = 0
+        for use in tex_source.commands(source.live, signatures):
+            is_head = any(start < use.start < end - 1 for start, end in heads)
+            if use.start < reached or is_head or _passes_argument(use, source.live):
+                continue
+            text = _expanded(source.text[use.start : use.end], macros)
+            site = Site(source, use.start, use.end, text)
+            found += _graphics_in(site)
+            reached = use.end
+    return found
+
+
+def edits(found: Sequence[Graphic], new_text: Callable[[Graphic], str]) -> list[Edit]:
+    """The edits that put new text in place of each of these graphics."""
+    sites: dict[Site, list[tuple[int, int, str]]] = {}
+    for graphic in found:
+        sites.setdefault(graphic.site, []).append((graphic.start, graphic.end, new_text(graphic)))
+    return [
+        Edit(site.source, site.start, site.end, tex_source.replaced(site.text, spans))
+        for site, spans in sites.items()
+    ]
+
+
+def package_edits(texts: Sequence[Source], names: Sequence[str]) -> list[Edit]:
+    """Load the packages that are missing, last, where they clash with no options of xcolor."""
+    loaded = set(packages(texts))
+    if loaded & _LOADS_PGF:
+        loaded.add("pgf.sty")
+    if "adjustbox.sty" in loaded:
+        loaded.add("trimclip.sty")
+    for source in texts:
+        if found := tex_source.BEGIN_DOCUMENT.search(source.live):
+            end = "\r\n" if "\r\n" in source.text else "\n"
+            new = "".join(f"\\usepackage{{{n}}}{end}" for n in names if f"{n}.sty" not in loaded)
+            return [Edit(source, found.start(), found.start(), new)] if new else []
+    return []
+
+
+def edited(changes: Sequence[Edit]) -> dict[Path, bytes]:
+    """The new content of each file. No byte outside the edits changes."""
+    spans: dict[Source, set[tuple[int, int, str]]] = {}
+    for change in changes:
+        spans.setdefault(change.source, set()).add((change.start, change.end, change.new))
+    return {
+        source.path: tex_source.replaced(source.text, own).encode(errors="surrogateescape")
+        for source, own in spans.items()
+    }
+
+
+def _graphics_in(site: Site) -> Iterator[Graphic]:
+    live = tex_source.code(site.text)
+    for use in tex_source.commands(live, _INCLUDERS):
+        path = re.sub(r'[{}"]', "", "/".join(use.required)).strip().replace("//", "/")
+        is_braced = live[use.last.start - 1] == "{"
+        if is_braced and use.name == "epsfig":  # the file is one of its options
+            options = dict(_options(use.last.text))
+            path = re.sub(r'[{}"]', "", options.pop("file", "") or options.pop("figure", ""))
+            yield Graphic(site, use.start, use.end, path, tuple(options.items()))
+        elif is_braced and (path.endswith(".pgf") or use.name in ("includegraphics", "plotone")):
+            listed = use.arguments[1] if use.name == "includegraphics" else None
+            yield Graphic(site, use.start, use.end, path, _options(listed.text if listed else ""))
+
+
+def _options(text: str) -> tuple[tuple[str, str], ...]:
+    items = re.findall(r"(?:[^,{}]|\{(?:[^{}]|\{[^{}]*\})*\})+", text)
+    pairs = (item.partition("=") for item in items if item.strip())
+    return tuple((key.strip(), value.strip()) for key, _, value in pairs)
+
+
+def _wrappers(texts: Sequence[Source]) -> dict[str, Definition]:
+    """The macros that pass an argument on to a picture, and whose body any file may hold."""
+    defined: dict[str, list[Definition]] = {}
+    for source in texts:
+        for macro in tex_source.definitions(source.live):
+            # A comment at a line's end hides a space, so the body keeps its comments.
+            body = source.text[macro.end - 1 - len(macro.body) : macro.end - 1]
+            defined.setdefault(macro.name, []).append(replace(macro, body=body))
+    found: dict[str, Definition] = {}
+    for _ in range(_DEEPEST_MACRO):
+        signatures = _INCLUDERS | {name: macro.signature for name, macro in found.items()}
+        for name, (macro, *others) in defined.items():
+            live = tex_source.code(macro.body)
+            uses = tex_source.commands(live, signatures)
+            passes = any(_passes_argument(use, live) for use in uses)
+            if passes and not others and name not in _INCLUDERS and not re.search("@|##", live):
+                found[name] = macro
+    return found
+
+
+def _passes_argument(use: Command, live: str) -> bool:
+    return re.search(r"#\d", live[use.start : use.end]) is not None
+
+
+def _expanded(text: str, macros: Mapping[str, Definition]) -> str:
+    signatures = {name: macro.signature for name, macro in macros.items()}
+    for _ in range(_DEEPEST_MACRO):
+        spans = []
+        for use in tex_source.commands(tex_source.code(text), signatures):
+            typed = (a and replace(a, text=text[a.start : a.end]) for a in use.arguments)
+            expansion = macros[use.name].expansion(replace(use, arguments=tuple(typed)))
+            spans.append((use.start, use.end, expansion))
+        text = tex_source.replaced(text, spans)
+    return text

@@ -13,12 +13,12 @@ import numpy as np
 
 from pgfpress import files
 from pgfpress.adopt.candidates import Candidate
-from pgfpress.adopt.comparison import Comparison, compare, thumbnail
 from pgfpress.adopt.drawing import WHOLE, Box, Drawing
 from pgfpress.adopt.guarded_runs import RunResult, try_run
 from pgfpress.adopt.old_style import OldStyle
 from pgfpress.adopt.pictures import PrintedPicture
 from pgfpress.adopt.project_copy import ProjectCopy
+from pgfpress.adopt.same_plot.comparison import Comparison, compare, thumbnail
 from pgfpress.errors import PressError
 from pgfpress.project.model import Run
 from pgfpress.script.names import split_name

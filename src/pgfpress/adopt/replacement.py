@@ -1,14 +1,18 @@
-"""Writes the LaTeX that puts a figure exactly where a picture was, at the size that it had."""
+"""The LaTeX that puts a figure exactly where a picture was, and checks of how it prints."""
 
 from __future__ import annotations
 
+import math
 import re
+from collections.abc import Sequence
 
-from pgfpress.adopt.alignment import mapped
 from pgfpress.adopt.drawing import WHOLE
-from pgfpress.adopt.graphics import WHOLE_LINE
+from pgfpress.adopt.manuscript import WHOLE_LINE
 from pgfpress.adopt.matching import Match
-from pgfpress.adopt.pictures import PrintedPicture
+from pgfpress.adopt.pictures import Mark, Measurement, PrintedPicture
+from pgfpress.adopt.same_plot.alignment import mapped
+from pgfpress.adopt.same_plot.page_content import PageContent, read_content
+from pgfpress.adopt.same_plot.strings import unprinted
 
 # The options whose effect the measured box shows in full.
 _KNOWN = {
@@ -20,12 +24,18 @@ _PLAIN = {"width", "keepaspectratio", "page", "clip", "trim", "alt", "draft", "i
 _RESHAPING = ("\\clipbox", "\\trimbox", "\\resizebox")
 _DISTORTED = 0.03  # a change of aspect beyond which `width` and `height` together stretch a picture
 _SLACK = 3.0  # pt of a cropped margin that stay visible, for labels that are wider in another font
+_SIZE_CHANGE = 0.08  # a tight crop follows the labels, whose font changes
+_LEAST_SHARE = 0.7  # no font is narrower than this beside matplotlib's
+_CUT_POINTS = 1.5  # less takes only the tip off a descender
+_SMALLER_DIGITS = 0.75  # of the picture's; fonts of one size differ by less
+_LEGIBLE_DIGITS = 4.5  # their height in pt, which is that of 7 pt text
 
 
 def obstacle(picture: PrintedPicture) -> str:
     """Why no figure can take this picture's place, if none can."""
     options = dict(picture.graphic.options if picture.graphic else ())
-    if unknown := [key for key in options if key not in _KNOWN]:
+    unknown = [key for key in options if key not in _KNOWN]
+    if unknown:
         return f"its option `{unknown[0]}` has no equivalent for a figure"
     if not re.fullmatch(r"[-+]?(0|90|180|270|360)(\.0*)?", options.get("angle", "0")):
         return "it is rotated by other than a right angle"
@@ -74,11 +84,11 @@ def replacement(match: Match, figure: str, share: float = 1.0) -> str:
         )
     if is_cropped:
         whole_height = (width / mark.aspect if is_stretched else height) / (bottom - top)
-        across, down = (left, 1 - right), (1 - bottom, top)
         sides = [
-            n
-            for x, y in zip(across, down, strict=True)
-            for n in (x * whole_width, y * whole_height)
+            left * whole_width,
+            (1 - bottom) * whole_height,
+            (1 - right) * whole_width,
+            top * whole_height,
         ]
         text = _cropped(text, sides, is_trimmed=mark.shown != WHOLE, clips=mark.clips)
     if is_stretched:
@@ -100,4 +110,55 @@ def _cropped(text: str, sides: list[float], *, is_trimmed: bool, clips: bool) ->
 
 
 def _pt(length: float) -> str:
-    return f"{round(length, 1) + 0:g}pt"
+    return f"{round(length, 1) + 0:g}pt"  # adding 0 turns -0 into 0
+
+
+def box_fault(match: Match, boxes: Sequence[Mark]) -> str:
+    """How the typeset figure fails to take the picture's place, if it does."""
+    if not boxes:
+        return "LaTeX does not reach its figure"
+    if boxes[-1].errors:
+        return f"LaTeX fails on its figure: {boxes[-1].errors[0]}"
+    old, new = ((mark.width, mark.height + mark.depth) for mark in (match.picture.mark, boxes[-1]))
+    pairs = zip(old, new, strict=True)
+    if not all(math.isclose(*pair, rel_tol=_SIZE_CHANGE, abs_tol=1) for pair in pairs):
+        return "its figure would be {:.0f} × {:.0f} pt, not {:.0f} × {:.0f} pt".format(*new, *old)
+    return ""
+
+
+def width_share(match: Match, boxes: Sequence[Mark]) -> float:
+    """The part of the picture's width at which a figure that came out too tall has its height.
+
+    A long title sets the width of a tight crop. If the paper's font is narrower, so is the crop,
+    and the plot would be enlarged to fill the line.
+    """
+    old = match.picture.mark
+    if not boxes or needs_scale(match) or abs(boxes[-1].width - old.width) > 1:
+        return 1.0
+    share = (old.height + old.depth) / max(1.0, boxes[-1].height + boxes[-1].depth)
+    return share if _LEAST_SHARE < share < 1 - _SIZE_CHANGE else 1.0
+
+
+def text_fault(match: Match, before: Measurement, after: Measurement, number: int) -> str:
+    """How the text of the figure with this number is worse than the picture's, if it is."""
+    figure = read_content(after.pdf, after.of(f"figure{number}")[-1].sheet)
+    if label := unprinted(match.drawing, figure):
+        return f"its figure does not print “{label.text}”"
+    if _cuts_text(match, figure):
+        return "in the paper's font, the figure's edge would cut a label"
+    old = read_content(before.pdf, match.picture.mark.sheet).digit_height()
+    new = read_content(after.pdf, after.of(f"box{number}")[-1].sheet).digit_height()
+    if 0 < new < min(_SMALLER_DIGITS * old, _LEGIBLE_DIGITS):
+        return f"its numbers would be {1 - new / old:.0%} smaller than the picture's"
+    return ""
+
+
+def _cuts_text(match: Match, figure: PageContent) -> bool:
+    """Whether the figure's edge cuts into a label, where the picture's did not."""
+    if figure.text_overhang() < _CUT_POINTS:
+        return False
+    assert match.picture.image is not None
+    picture = read_content(*match.picture.image)
+    if picture.characters:
+        return picture.text_overhang() < _CUT_POINTS / 2
+    return all(-0.005 < side < 1.005 for label in match.drawing.labels for side in label.box)

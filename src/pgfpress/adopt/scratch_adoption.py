@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+import itertools
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pgfpress import generated
-from pgfpress.adopt import graphics
-from pgfpress.adopt.comparison import compare, stray_share
+from pgfpress.adopt import manuscript
 from pgfpress.adopt.drawing import Drawing
-from pgfpress.adopt.graphics import Edit
 from pgfpress.adopt.guarded_runs import RunResult, try_build
-from pgfpress.adopt.manuscript import sources
+from pgfpress.adopt.manuscript import Edit, sources
 from pgfpress.adopt.matching import Left, Match
-from pgfpress.adopt.measurement import Mark, Measurement, marked, measure
-from pgfpress.adopt.naming import FigureName, figure_names
 from pgfpress.adopt.old_style import RC_FILE, OldStyle
-from pgfpress.adopt.printed import box_fault, text_fault, width_share
+from pgfpress.adopt.pictures import Mark, Measurement, marked, measure
 from pgfpress.adopt.project_copy import ProjectCopy
-from pgfpress.adopt.replacement import needs_scale, replacement
+from pgfpress.adopt.replacement import box_fault, needs_scale, replacement, text_fault, width_share
+from pgfpress.adopt.same_plot.comparison import compare, stray_share
 from pgfpress.adopt.settings import Settings
 from pgfpress.adopt.setup import Setup
 from pgfpress.errors import PressError
@@ -44,9 +43,7 @@ class ScratchAdoption:
     names: dict[Drawing, FigureName] = field(default_factory=dict)
     edits: list[Edit] = field(default_factory=list)
     config: str = ""
-    withdrawn: list[RunResult] = field(
-        default_factory=list
-    )  # enrolled before, but harmful or broken
+    withdrawn: list[RunResult] = field(default_factory=list)  # harmful or broken, and once enrolled
     scaled: set[Match] = field(default_factory=set)  # those that get `fit = "scale"`
     after: Measurement | None = None
     _shares: dict[Match, float] = field(default_factory=dict)  # of the picture's width
@@ -66,7 +63,8 @@ class ScratchAdoption:
             narrowed = self._narrowed(faults)
             self._shares |= narrowed
             self._give_up({match: why for match, why in faults.items() if match not in narrowed})
-        if not self.taken or self.scaled == (pinned := set(filter(needs_scale, self.taken))):
+        pinned = set(filter(needs_scale, self.taken))
+        if not self.taken or self.scaled == pinned:
             return
         self.scaled = pinned
         say("fitting their text to the page")
@@ -78,7 +76,7 @@ class ScratchAdoption:
         """Write the adoption into the copy, build and typeset it, and return what went wrong."""
         self.config, self.after = self._config(), None
         self.edits = self._edits(with_marks=False)
-        rewritten = graphics.edited(self.edits)
+        rewritten = manuscript.edited(self.edits)
         self._originals |= {path: path.read_bytes() for path in rewritten}
         config = {self.setup.root / CONFIG: self.config.encode()}
         self.copy.write(self._originals | rewritten | config | self.style_file())
@@ -126,12 +124,12 @@ class ScratchAdoption:
             is_unusable = result.obstacle and result.run in enrolled and script not in in_use
             if is_unusable and result.run not in runs and settings.withdraw(script):
                 enrolled.remove(result.run)
-                self.withdrawn += [result] * (not is_replaced)
+                if not is_replaced:
+                    self.withdrawn.append(result)
         # Once a script has a [[run]] entry, it runs without arguments only if one says so.
         bare = {Run(r.script) for r in runs if r.args or r.cwd} & set(enrolled)
-        bare = {run for run in bare if run.script in in_use or run in runs} - set(
-            setup.project.runs
-        )
+        bare = {run for run in bare if run.script in in_use or run in runs}
+        bare -= set(setup.project.runs)
         settings.enrol(list(dict.fromkeys([*runs, *bare])), set(enrolled) - bare)
         active = (result for run, result in self.results.items() if run in runs or run in enrolled)
         drawings = [drawing for result in active for drawing in result.drawings]
@@ -161,7 +159,8 @@ class ScratchAdoption:
     def _note_failures(self, settings: Settings, makers: Mapping[str, str]) -> None:
         """Let a run fail after its last adopted figure, until it has been mended."""
         for run, result in self.results.items():
-            if own := [self.names[d].paged for d in result.drawings if d in self.names]:
+            own = [self.names[d].paged for d in result.drawings if d in self.names]
+            if own:
                 saved = {split_name(drawing.path.name)[0] for drawing in result.drawings}
                 for name in self.setup.project.ignore_later_errors & saved:
                     if not result.failure and makers.get(name) == settings.shown(run.script):
@@ -179,13 +178,13 @@ class ScratchAdoption:
                 text = marked(f"box{number}", text)
             if match.picture.graphic:
                 texts[match.picture.graphic] = text
-        changes = graphics.edits(list(texts), texts.__getitem__)
+        changes = manuscript.edits(list(texts), texts.__getitem__)
         crops = any("\\clipbox" in text or "\\trimbox" in text for text in texts.values())
         changed = {edit.source.path for edit in changes}
         for main in (self.setup.document.main, *self.setup.other_mains):
             own = sources(main)
             if any(source.path in changed for source in own):
-                changes += graphics.package_edits(own, ["pgf", *["trimclip"] * crops])
+                changes += manuscript.package_edits(own, ["pgf", "trimclip"] if crops else ["pgf"])
         return changes
 
     def _build_faults(self) -> Iterator[tuple[Match, str]]:
@@ -213,7 +212,7 @@ class ScratchAdoption:
 
     def _print_faults(self, is_first_check: bool) -> Iterator[tuple[Match, str]]:
         try:
-            with_marks = graphics.edited(self._edits(with_marks=True))
+            with_marks = manuscript.edited(self._edits(with_marks=True))
             after = self.after = measure(self.copy, self.setup.document, with_marks)
         except PressError as error:
             yield from ((match, f"with the figures, {error.cause}") for match in self.taken)
@@ -226,8 +225,9 @@ class ScratchAdoption:
             fault = fault or self._data_fault(match, after, number)
             if fault:
                 faults[match] = fault
-        if not faults and (new := sorted(after.errors - self.before.errors)):
-            faults = dict.fromkeys(self.taken, f"with the figures, LaTeX fails: {new[0]}")
+        new_errors = after.errors - self.before.errors
+        if new_errors and not faults:
+            faults = dict.fromkeys(self.taken, f"with the figures, LaTeX fails: {min(new_errors)}")
         yield from faults.items()
 
     def _data_fault(self, match: Match, after: Measurement, number: int) -> str:
@@ -249,3 +249,69 @@ class ScratchAdoption:
             return "in a build, its script plots other numbers than in the run that was compared"
         self._faithful.add((match, numbers))
         return ""
+
+
+@dataclass(frozen=True)
+class FigureName:
+    """A figure's name, with the settings that say which savefig call makes it, where needed."""
+
+    name: str
+    saved_as: Path | None = None
+    made_by: Run | None = None
+    page: int = 1
+
+    @property
+    def paged(self) -> str:
+        """The name of the file in figs/. The later pages of a PdfPages carry their number."""
+        return self.name if self.page == 1 else f"{self.name}-{self.page}"
+
+
+def figure_names(
+    adopted: Sequence[Drawing],
+    everything: Sequence[Drawing],
+    taken: Collection[str],
+    saved_as: Mapping[str, Path],
+) -> dict[Drawing, FigureName]:
+    """`everything` holds all drawings of the enrolled runs, and `taken` the names of others.
+
+    `saved_as` is the project's setting so far, whose names stay with their paths.
+    """
+    known = {path: name for name, path in saved_as.items()}
+    used = {name.lower() for name in (*taken, *saved_as)}  # macOS and Windows ignore case
+    calls = list(dict.fromkeys((drawing.run, drawing.path) for drawing in adopted))
+    stems = [split_name(path.name)[0].lower() for _, path in calls]
+    chosen = {}
+    for run, path in calls:
+        stem = split_name(path.name)[0]
+        options = _options(path)
+        if stems.count(stem.lower()) > 1:
+            next(options)  # none of those that share a name keeps it bare
+        name = known.pop(path, "") or next(
+            option for option in options if option.lower() not in used
+        )
+        used.add(name.lower())
+        rivals = [d for d in everything if split_name(d.path.name)[0].lower() == name.lower()]
+        own = next(d for d in adopted if (d.run, d.path) == (run, path))
+        is_ambiguous = name != stem or not all(_is_same_call(d, own) for d in rivals)
+        is_contested = any(d.path == path and d.run != run for d in everything)
+        chosen[run, path] = name, path if is_ambiguous else None, run if is_contested else None
+    return {d: FigureName(*chosen[d.run, d.path], d.page) for d in adopted}
+
+
+def _is_same_call(other: Drawing, own: Drawing) -> bool:
+    """Whether it is saved to the same file, or is the same figure in a second format."""
+    beside = (other.run, other.path.parent, other.words) == (own.run, own.path.parent, own.words)
+    return other.path == own.path or beside
+
+
+def _options(path: Path) -> Iterator[str]:
+    """The file's own name, then that name after more and more of its folders, then numbered."""
+    parts = [*path.parts[1:-1][-2:], split_name(path.name)[0]]
+    for count in range(1, len(parts) + 1):
+        yield _safe("-".join(parts[-count:]))
+    yield from (_safe(f"{parts[-1]}-v{number}") for number in itertools.count(2))
+
+
+def _safe(name: str) -> str:
+    """A name that TeX, Overleaf and arXiv all accept."""
+    return re.sub(r"[^A-Za-z0-9_+,=.-]+", "-", name).strip("-.") or "figure"

@@ -12,6 +12,7 @@ from fnmatch import fnmatchcase
 from glob import escape
 from pathlib import Path
 
+from pgfpress.decoding import decode
 from pgfpress.script.names import split_name
 
 SUFFIXES = (".py", ".ipynb")
@@ -74,7 +75,7 @@ def _parse(path: Path) -> ast.Module | None:
     """A notebook's cells make one module. IPython's magics count as statements that do nothing."""
     content = path.read_bytes()
     if path.suffix == ".py":
-        return _module(content) or _module(_MAGIC.sub(r"\1pass", content.decode(errors="replace")))
+        return _module(content) or _module(_MAGIC.sub(r"\1pass", decode(content)))
     try:  # as plain JSON, since nbformat is optional and running it says how to install it
         notebook = json.loads(content)
         cells = notebook.get("cells") or notebook["worksheets"][0]["cells"]

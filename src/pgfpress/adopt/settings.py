@@ -55,9 +55,10 @@ class Settings:
     def withdraw(self, script: Path) -> bool:
         """Remove a script that `scripts` names singly. Return whether it was there."""
         listed = self.values.get("scripts")
-        if is_listed := isinstance(listed, list) and self.shown(script) in listed:
-            listed.remove(self.shown(script))
-        return is_listed
+        if not isinstance(listed, list) or self.shown(script) not in listed:
+            return False
+        listed.remove(self.shown(script))
+        return True
 
     def set_for_figure(self, name: str, key: str, value: str | bool) -> None:
         figures = self.values.setdefault("figures", tomlkit.table(is_super_table=True))

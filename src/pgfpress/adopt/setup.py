@@ -8,11 +8,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pgfpress import generated
-from pgfpress.adopt import start
+from pgfpress.adopt import init
+from pgfpress.adopt.init import Say
 from pgfpress.adopt.manuscript import main_files, sources
 from pgfpress.adopt.project_copy import ProjectCopy
 from pgfpress.adopt.settings import Settings
-from pgfpress.adopt.start import Say
 from pgfpress.project import CONFIG, Document, Project, load_project
 from pgfpress.project.engine import detect_engine
 from pgfpress.project.model import Run
@@ -38,13 +38,14 @@ def prepare(copy: ProjectCopy, paths: Sequence[Path], named: Path | None, say: S
     is_project = (root / CONFIG).is_file() or _has_standard_layout(root)
     documents = _load(copy, settings).documents if is_project else ()
     if named or not documents:
-        named = start.main_file(root, named, mains, say)
+        named = init.main_file(root, named, mains, say)
     main = named or documents[0].main
     if all(document.main != main for document in documents):
         settings.values["main"] = settings.shown(main)
         if documents and documents[0].folder != main.parent:
             settings.values.pop("figs", None)
-        if (engine := start.engine_of(root, main)) != detect_engine(root, main, is_paper=True):
+        engine = init.engine_of(root, main)
+        if engine != detect_engine(root, main, is_paper=True):
             settings.values["engine"] = engine
     if not is_project:
         settings.values["scripts"] = settings.empty_list()

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from pgfpress import files, generated
-from pgfpress.adopt.graphics import Edit
+from pgfpress.adopt.manuscript import Edit
 from pgfpress.errors import PressError
 
 FORMAT = 1
@@ -62,7 +62,8 @@ def apply(
 
 def undo(root: Path, say: Callable[[str], None]) -> None:
     """Reverse the latest adoption. What the author has changed since is kept or backed up."""
-    if not (found := adoptions(root)):
+    found = adoptions(root)
+    if not found:
         remedy = "Run the command in the folder where you ran `pgfpress adopt`."
         raise PressError("there is no adoption to undo", remedy, file=root)
     folder = found[-1]
@@ -86,13 +87,15 @@ def undo(root: Path, say: Callable[[str], None]) -> None:
     for entry in log["files"]:
         if entry["edits"]:
             say(f"restored {entry['path']}")
-    files.remove(folder if found[:-1] else folder.parent)
+    has_earlier = len(found) > 1
+    files.remove(folder if has_earlier else folder.parent)
     for made in (*(root / name for name in reversed(log["folders"])), root / ".pgfpress"):
         if made in caches:
             files.remove(made)
         with contextlib.suppress(OSError):
             made.rmdir()
-    say("The adoption is undone." + " Run this again to undo the one before it." * bool(found[:-1]))
+    hint = " Run this again to undo the one before it." if has_earlier else ""
+    say(f"The adoption is undone.{hint}")
 
 
 def _entry(

@@ -18,7 +18,8 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from pgfpress.adopt.drawing import Box
-from pgfpress.adopt.images import as_pdf, drawn_objects
+from pgfpress.adopt.same_plot.images import as_pdf, drawn_objects
+from pgfpress.pdf import open_pdf
 
 UNREADABLE = "\ufffd"  # a glyph whose meaning the PDF does not give
 _SIGNS = "-+<>.,%*"
@@ -111,7 +112,7 @@ def spelled(text: str) -> str:
 def read_content(path: Path, number: int) -> PageContent:
     if not (pdf := as_pdf(path)):
         return PageContent()
-    with pdfium.PdfDocument(pdf) as document:
+    with open_pdf(pdf) as document:
         page = document[number - 1]
         left, bottom, right, top = page.get_bbox()
         width, height = right - left, top - bottom

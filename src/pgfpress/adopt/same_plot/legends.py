@@ -13,11 +13,20 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pgfpress.adopt.alignment import around, centre, contains, cut, grown, mapped, shifted, slid
 from pgfpress.adopt.drawing import WHOLE, Box, Drawing, Frame, Label
-from pgfpress.adopt.marks import count_differing
-from pgfpress.adopt.page_content import PageContent
-from pgfpress.adopt.strings import Reading
+from pgfpress.adopt.same_plot.alignment import (
+    around,
+    centre,
+    contains,
+    cut,
+    grown,
+    mapped,
+    shifted,
+    slid,
+)
+from pgfpress.adopt.same_plot.marks import count_differing
+from pgfpress.adopt.same_plot.page_content import PageContent
+from pgfpress.adopt.same_plot.strings import Reading
 
 _KEY_PIXELS = 32  # a key is compared at up to so many pixels for the size of its label's font
 _STRAY_SHARE = 0.01  # of a key's pixels

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFilter
 
-from pgfpress.adopt.alignment import cut, located, mapped
 from pgfpress.adopt.drawing import WHOLE, Box, Drawing
+from pgfpress.adopt.same_plot.alignment import cut, located, mapped
 
 Mask = NDArray[np.bool_]
 Looks = list[NDArray[np.uint8]]  # a picture, blurred for each of `_LOOKS`

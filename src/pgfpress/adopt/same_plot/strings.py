@@ -20,9 +20,9 @@ from matplotlib.mathtext import MathTextParser
 from numpy.typing import NDArray
 from pylatexenc.latex2text import LatexNodes2Text
 
-from pgfpress.adopt.alignment import around, centre, contains, grown, mapped
 from pgfpress.adopt.drawing import WHOLE, Box, Drawing, Label
-from pgfpress.adopt.page_content import UNREADABLE, Character, PageContent, spelled
+from pgfpress.adopt.same_plot.alignment import around, centre, contains, grown, mapped
+from pgfpress.adopt.same_plot.page_content import UNREADABLE, Character, PageContent, spelled
 
 Point = tuple[float, float]
 ToDrawing = Callable[[Box], Box]  # from the shares of a PDF's page to those of the drawing

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFilter
 
-from pgfpress.adopt.alignment import Rect, grown, shifted, slid
 from pgfpress.adopt.drawing import Box, Drawing, Label
-from pgfpress.adopt.marks import in_pixels
+from pgfpress.adopt.same_plot.alignment import Rect, grown, shifted, slid
+from pgfpress.adopt.same_plot.marks import in_pixels
 
 _SAME_FONT = 0.93  # the correlation that a quarter of the labels reach when the font is the same
 _OTHER_TEXT = 0.75  # in the same font, a label that correlates less has other characters

@@ -21,15 +21,15 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pgfpress.adopt.alignment import Rect, around, cut, grown, ink_box, mapped, shifted
 from pgfpress.adopt.drawing import WHOLE, Box, Drawing, Frame, Label
 from pgfpress.adopt.guarded_runs import listed
-from pgfpress.adopt.images import read_image
-from pgfpress.adopt.labels import Looks, compare_looks, found_box
-from pgfpress.adopt.legends import Lifted, lift, same_key
-from pgfpress.adopt.marks import STRAY_PIXELS, Marks, Mask, box_mask, stray_marks
-from pgfpress.adopt.page_content import read_content
-from pgfpress.adopt.strings import Reader, Reading, by_axes, symbols
+from pgfpress.adopt.same_plot.alignment import Rect, around, cut, grown, ink_box, mapped, shifted
+from pgfpress.adopt.same_plot.images import read_image
+from pgfpress.adopt.same_plot.labels import Looks, compare_looks, found_box
+from pgfpress.adopt.same_plot.legends import Lifted, lift, same_key
+from pgfpress.adopt.same_plot.marks import STRAY_PIXELS, Marks, Mask, box_mask, stray_marks
+from pgfpress.adopt.same_plot.page_content import read_content
+from pgfpress.adopt.same_plot.strings import Reader, Reading, by_axes, symbols
 
 _SIDE = 800  # pictures are compared at this many pixels squared, or fewer if one has fewer
 _SAME_MARGIN = 0.025  # margins that differ by less, as a share of the picture, count as equal

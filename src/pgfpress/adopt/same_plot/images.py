@@ -14,6 +14,7 @@ from PIL import Image
 
 from pgfpress import files, limits
 from pgfpress.errors import PressError
+from pgfpress.pdf import PdfError, open_pdf, render_page
 from pgfpress.tex import process
 
 _POSTSCRIPT = (b"%!PS", b"\xc5\xd0\xd3\xc6")  # the second starts an EPS with a preview
@@ -28,7 +29,7 @@ def read_image(path: Path, page: int, side: int, without: Collection[int] = ()) 
     try:
         pdf = as_pdf(path)
         image = _from_pdf(pdf, page, side, without) if pdf else _from_raster(path)
-    except (OSError, ValueError, pdfium.PdfiumError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, PdfError, Image.DecompressionBombError) as error:
         raise PressError(f"cannot be read as a picture: {error}", file=path.name) from error
     scale = min(1.0, side / math.sqrt(image.width * image.height))
     size = max(1, round(image.width * scale)), max(1, round(image.height * scale))
@@ -64,7 +65,8 @@ def as_pdf(path: Path) -> Path | bytes | None:
 
 @functools.lru_cache(maxsize=8)
 def _converted(postscript: bytes, name: str) -> bytes:
-    if not (program := next(filter(shutil.which, _GHOSTSCRIPTS), None)):
+    program = next(filter(shutil.which, _GHOSTSCRIPTS), None)
+    if program is None:
         raise PressError("cannot be read without Ghostscript", "Install it.", file=name)
     options = ["-q", "-dSAFER", "-dEPSCrop", "-dAutoRotatePages=/None", "-sDEVICE=pdfwrite"]
     options += ["-dAutoFilterColorImages=false", "-dColorImageFilter=/FlateEncode"]  # not JPEG
@@ -78,13 +80,13 @@ def _converted(postscript: bytes, name: str) -> bytes:
 
 def _from_pdf(pdf: Path | bytes, number: int, side: int, without: Collection[int]) -> Image.Image:
     """At twice the size, since PDFium draws no line thinner than a pixel."""
-    with pdfium.PdfDocument(pdf) as document:
+    with open_pdf(pdf) as document:
         page = document[number - 1]
-        for index, (item, _) in enumerate(drawn_objects(page) if without else ()):
-            raw.FPDFPageObj_SetIsActive(item, index not in without)
+        if without:
+            for index, (item, _) in enumerate(drawn_objects(page)):
+                raw.FPDFPageObj_SetIsActive(item, index not in without)
         scale = 2 * side / math.sqrt(math.prod(page.get_size()))
-        image: Image.Image = page.render(scale=scale).to_pil().convert("RGB")
-    return image
+        return render_page(page, 72 * scale)
 
 
 def _from_raster(path: Path) -> Image.Image:

@@ -1,0 +1,124 @@
+"""Tells the author the result: a summary, and a web page with each picture beside its figure."""
+
+from __future__ import annotations
+
+import base64
+import io
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import jinja2
+
+from pgfpress import files
+from pgfpress.adopt.guarded_runs import listed
+from pgfpress.adopt.init import Say
+from pgfpress.adopt.old_style import RC_FILE
+from pgfpress.adopt.pictures import Mark, Measurement, PrintedPicture
+from pgfpress.adopt.same_plot.images import read_image
+from pgfpress.adopt.scratch_adoption import ScratchAdoption
+from pgfpress.errors import PressError
+from pgfpress.project import CONFIG
+
+PAGE = "index.html"
+_PIXELS_PER_PT = 2.5
+
+
+def before_and_after(done: ScratchAdoption) -> Iterator[tuple[str, bytes]]:
+    """The page, and the whole paper as it was and as it is, each with its file's name."""
+    root, after = done.setup.root, done.after if done.taken else None
+    papers = {}
+    for name, measurement in (("before.pdf", done.before), ("after.pdf", after)):
+        if measurement:
+            content, papers[name] = measurement.manuscript()
+            yield name, content
+    taken = [
+        {
+            "picture": match.picture,
+            "doubt": match.doubt,
+            "figure": done.figure(match),
+            "run": match.drawing.run.name(root),
+            "before": _printed(done.before, match.picture.mark),
+            "after": _printed(after, done.printed(match)),
+        }
+        for match in done.taken
+        if after
+    ]
+    left = [
+        {
+            "picture": each.picture,
+            "reason": each.reason,
+            "before": each.picture.image and _printed(done.before, each.picture.mark),
+            "drawing": each.drawing and _image(each.drawing.file, 1, each.picture.mark),
+        }
+        for each in done.left
+    ]
+    template = Path(__file__).with_name("page.html.j2").read_text("utf-8")
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    title = done.setup.document.main.name
+    text = environment.from_string(template).render(
+        title=title, papers=papers, taken=taken, left=left
+    )
+    yield PAGE, text.encode(errors="replace")
+
+
+def _printed(measurement: Measurement, mark: Mark) -> dict[str, object] | None:
+    return _image(measurement.pdf, mark.sheet, mark) if mark.sheet else None
+
+
+def _image(file: Path, page: int, mark: Mark) -> dict[str, object] | None:
+    """An image inside the page itself, as wide as the mark is printed."""
+    side = round(_PIXELS_PER_PT * (mark.width * (mark.height + mark.depth)) ** 0.5)
+    stream = io.BytesIO()
+    try:
+        read_image(file, page, max(side, 50)).save(stream, format="png", compress_level=3)
+    except PressError:
+        return None
+    return {"data": base64.b64encode(stream.getvalue()).decode(), "width": round(mark.width, 1)}
+
+
+def summarise(
+    done: ScratchAdoption, pictures: Sequence[PrintedPicture], page_path: Path | None, say: Say
+) -> None:
+    root = done.setup.root
+    if done.taken:
+        say("\nTaken over:")
+    for match in done.taken:
+        made = f"{done.figure(match)}, from {match.drawing.run.name(root)}"
+        say(f"  {match.picture.place}: {match.picture.label} is now {made}")
+        if match.doubt:
+            say(f"    Check its text yourself: {match.doubt}.")
+    if done.left:
+        say("\nLeft as they are:")
+    for each in done.left:
+        place = each.picture.place and f"{each.picture.place}: "
+        say(f"  {place}{each.picture.label}: {each.reason}")
+    remarks = list(_remarks(done))
+    if remarks:
+        say("\n" + "\n".join(remarks))
+    count = "1 picture" if len(pictures) == 1 else f"{len(pictures)} pictures"
+    say(f"\n{count}: {len(done.taken)} taken over, {len(done.left)} left.")
+    if page_path:
+        say(f"Look at them before and after in {files.shown(page_path, root)}.")
+    if done.taken:
+        say("`pgfpress build` keeps the figures fresh, and `pgfpress adopt --undo` goes back.")
+
+
+def _remarks(done: ScratchAdoption) -> Iterator[str]:
+    root = done.setup.root
+    for run, result in done.results.items():
+        if result in done.withdrawn:
+            yield f"Removed {run.name(root)} from {CONFIG}: it {result.obstacle}."
+        elif result.overwrites:
+            yield f"Left out {run.name(root)}: it {result.obstacle}. Nothing was overwritten."
+        elif result.failure and run in done.runs():
+            name = run.name(root)
+            yield f"After its figures, {name} {result.obstacle}. Builds will warn of that."
+        if result.writes and run in done.runs():
+            yield f"Whenever a build runs {run.name(root)}, it also writes {listed(result.writes)}."
+    if done.taken and done.style.text:
+        yield f"Wrote {RC_FILE} with {done.style.origin}, so that the figures keep their look."
+    if any(each.is_unlike for each in done.left):
+        yield "Where a script is right and its picture is old, renew the picture and adopt again."
+    errors = (done.after if done.taken and done.after else done.before).errors
+    if errors:
+        yield f"LaTeX page_paths an error that the paper had before: {min(errors)}."

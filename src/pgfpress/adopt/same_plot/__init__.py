@@ -1,0 +1,7 @@
+"""Whether a picture shows the same plot as a drawing, though fonts, crop and format may differ.
+
+`comparison` decides. It lays one over the other (`alignment`), and compares their lines, points and
+areas (`marks`), the keys of their legends (`legends`), and each label at its place: by its
+characters where the picture has any (`strings`), and else by its look (`labels`). `images` and
+`page_content` read the files. To ask whether two PDFs are exactly alike, use `pdf.same_pixels`.
+"""
