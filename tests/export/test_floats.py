@@ -36,6 +36,9 @@ Nine \captionof{figure}{Legend nine.}
 SI = r"""
 \documentclass{article}\usepackage{pgf,hyperref}\renewcommand\thefigure{S\arabic{figure}}
 \begin{document}\begin{figure}\input{figs/a.pgf}\caption{Legend S.}\label{s}\end{figure}
+\begin{figure}\rlap{\kern5cm\pgfpicture\color{red}\pgfpathcircle{\pgfpoint{0pt}{3cm}}{9pt}
+\pgfusepath{fill}\pgfpathmoveto{\pgfpointorigin}\endpgfpicture}\input{figs/b.pgf}
+\caption{Dot.}\end{figure}
 \end{document}
 """
 
@@ -48,6 +51,7 @@ def exported(tmp_path_factory):
     paper.write("tex/si.tex", SI)
     Image.new("RGB", (40, 30), "red").save(paper.root / "tex/photo.png")
     paper.plot("a", 'ax.set_title("Alpha"); ax.set_axis_off(); ax.plot([1, 2], alpha=0.5)')
+    paper.plot("b", 'ax.set_title("Beta"); ax.set_axis_off(); ax.plot([1, 2])')
     paper.run()
     return paper.root / "out", paper.run("export", "journal", "--out", "out")
 
@@ -69,6 +73,7 @@ def test_each_number_has_its_float_and_no_caption(exported):
         "Figure7": "SevenEight",
         "Figure8": "SevenEight",
         "FigureS1": "Alpha",
+        "FigureS2": "Beta",
     }
     assert "Figure7 shares its float" in exported[1] and "Figure9 has no file" in exported[1]
 
@@ -81,10 +86,17 @@ def test_pictures_are_whole_upright_and_cropped(exported):
     assert size_mm(upload / "Figure6-2.pdf") == approx([160, 20], abs=0.7)  # wider than the text
 
 
+def test_what_the_manuscript_draws_over_a_figure_is_kept(exported):
+    pixels = Pdf(exported[0] / "upload/FigureS2.pdf").pixels()
+    assert (pixels == (255, 0, 0)).all(axis=2).any()
+
+
 def test_the_supplement_has_its_own_rendering_and_captions(exported):
     out = exported[0]
     assert size_mm(out / "si/a.pdf")[0] == approx(size_mm(out / "a.pdf")[0] / 0.48, abs=0.1)
-    assert (out / "si/captions.txt").read_text() == "Figure S1 (a)\nLegend S.\n"
+    assert (
+        out / "si/captions.txt"
+    ).read_text() == "Figure S1 (a)\nLegend S.\n\nFigure S2 (b)\nDot.\n"
     assert (
         "Figure 1 (a)\nLegend one.\n\nFigure 2\nLegend two.\n" in (out / "captions.txt").read_text()
     )

@@ -5,7 +5,8 @@ from unittest import mock
 
 import pytest
 
-from pgfpress.proof import isolate, pdf_pages
+from pgfpress.isolation import isolate
+from pgfpress.pdf import render_first_page
 from pgfpress.proof.write import write_proofs
 from pgfpress.tex import process
 from support import Paper, Pdf
@@ -55,7 +56,7 @@ def proved(tmp_path_factory):
 def shown(paper):
     """The page without the addresses that depend on bytes, and each picture's pixels."""
     proofs = write_proofs(paper.project)
-    pictures = {x.title: pdf_pages.rendered(x.piece.pdf, 100).tobytes() for x in proofs.entries}
+    pictures = {x.title: render_first_page(x.piece.pdf, 100).tobytes() for x in proofs.entries}
     return pictures, proofs.findings, Pdf(proofs.index.with_name("proofs.pdf")).text()
 
 
