@@ -1,5 +1,6 @@
 """The manual's examples, commands and links are real."""
 
+import argparse
 import re
 import shlex
 from importlib import import_module
@@ -9,7 +10,6 @@ import pytest
 
 import pgfpress
 from pgfpress import cli
-from pgfpress.cli.parser import CommandParser
 from pgfpress.project import load
 from support import Paper, squeezed
 
@@ -54,7 +54,7 @@ def test_the_examples_build_and_print_what_the_manual_says(paper):
 def test_each_command_is_one_that_the_parser_takes(words):
     name, *rest = words or ["build"]
     assert name in cli.COMMANDS
-    parser = CommandParser()
+    parser = argparse.ArgumentParser()
     import_module(f"pgfpress.cli.{name}").add_arguments(parser)
     parser.parse_args(rest)
 
