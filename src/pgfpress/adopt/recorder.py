@@ -6,9 +6,6 @@ As in a build, the file that the call names is only written if the script goes o
 from __future__ import annotations
 
 import contextlib
-import io
-import os
-import tempfile
 import weakref
 from pathlib import Path
 from typing import Any
@@ -16,8 +13,6 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.backends import backend_pgf
-from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.backends.registry import BackendFilter, backend_registry
 from matplotlib.figure import Figure
 from matplotlib.mathtext import MathTextParser
@@ -25,8 +20,13 @@ from matplotlib.mathtext import MathTextParser
 from pgfpress import files
 from pgfpress.adopt.figure_parts import noting_parts
 from pgfpress.script import showing
-from pgfpress.script.saving import parse_any_maths
-from pgfpress.script.unwritten import UnwrittenFiles
+from pgfpress.script.saving import (
+    Interceptor,
+    Options,
+    Save,
+    parse_any_maths,
+    print_with_matplotlib,
+)
 from pgfpress.tracking import hooking
 
 _RASTERS = ("png", "jpg", "jpeg", "tif", "tiff", "webp")
@@ -35,16 +35,14 @@ _OPTIONS = ("dpi", "facecolor", "edgecolor", "bbox_inches", "pad_inches", "bbox_
 
 
 class Recorder:
-    """Sends every saved figure to the folder `out`, as a PNG or a PDF."""
+    """A `saving.Receiver` that sends every saved figure to the folder `out`, as a PNG or a PDF."""
 
     def __init__(self, out: Path, root: Path) -> None:
         self._out = out
         self._root = root
-        self._print_figure = FigureCanvasBase.print_figure
-        self._unwritten = UnwrittenFiles(self._note_copy, keeps_old=True)
+        self._interceptor = Interceptor(self, root, out, keeps_old=True)
         self._saved: dict[tuple[str, int], dict[str, Any]] = {}
         self._figures: weakref.WeakSet[Figure] = weakref.WeakSet()
-        self._pages: dict[PdfPages, tuple[str, int]] = {}
         self._count = 0
 
     def start(self, style: str) -> None:
@@ -61,56 +59,32 @@ class Recorder:
         )
         plt.switch_backend("agg")
         showing.install(self._figures.__contains__)
-        self._unwritten.install()
-        open_pages: Any = PdfPages.__init__
-
-        def print_figure(canvas: FigureCanvasBase, filename: Any, **options: Any) -> None:
-            self._save(canvas, filename, options)
-
-        def init(pages: PdfPages, filename: Any, *args: Any, **named: Any) -> None:
-            if path := hooking.absolute(filename):
-                self._pages[pages] = path, 0
-            open_pages(pages, io.BytesIO() if path else filename, *args, **named)
-
-        FigureCanvasBase.print_figure = print_figure  # type: ignore[method-assign,assignment]
-        PdfPages.__init__ = init  # type: ignore[method-assign,assignment]
-        backend_pgf.PdfPages = PdfPages  # type: ignore[misc,assignment]
+        self._interceptor.install()
         MathTextParser.parse = parse_any_maths  # type: ignore[method-assign,assignment]
 
     def finish(self) -> list[dict[str, Any]]:
         """For each path and page, the last figure that was saved there."""
-        self._unwritten.forget()
+        self._interceptor.finish()
         return [
             {**entry, "path": path, "page": page} for (path, page), entry in self._saved.items()
         ]
 
-    def _save(self, canvas: FigureCanvasBase, target: Any, options: dict[str, Any]) -> None:
-        path, page = hooking.absolute(target), 1
-        if isinstance(target, PdfPages) and target in self._pages:
-            path, page = self._pages[target] = self._pages[target][0], self._pages[target][1] + 1
-        elif not path or Path(path).is_relative_to(tempfile.gettempdir()):
-            self._print_figure(canvas, target, **options)
-            path = path or hooking.absolute(getattr(target, "name", None))
-        if not path:
-            return
-        kind = (options.get("format") or os.path.splitext(path)[1][1:]).lower()
-        if not kind:
-            kind = mpl.rcParams["savefig.format"]
-            path = f"{path}.{kind}"
-        self._figures.add(canvas.figure)
-        self._saved.pop((path, page), None)  # they are listed in the order of their last saving
-        entry = self._saved[path, page] = self._draw(canvas, kind, options)
-        file = Path(entry.get("postscript") or entry["file"])
-        self._unwritten.add(path, file.read_bytes, file.stat().st_size)
-
-    def _note_copy(self, source: str, copy: str) -> bool:
-        """A copy of a saved figure counts as a further call of savefig."""
-        if Path(copy).is_relative_to(tempfile.gettempdir()):
-            return False
-        self._saved[copy, 1] = self._saved[source, 1]
+    def takes(self, path: str, *, is_temporary: bool) -> bool:
         return True
 
-    def _draw(self, canvas: FigureCanvasBase, kind: str, options: dict[str, Any]) -> dict[str, Any]:
+    def receive(self, save: Save) -> None:
+        self._figures.add(save.canvas.figure)
+        key = (save.path, save.page)
+        self._saved.pop(key, None)  # they are listed in the order of their last saving
+        self._saved[key] = self._draw(save.canvas, save.kind, save.options)
+
+    def saved(self, save: Save) -> None:
+        """Every save is drawn, so there is no need to recognise the figure later."""
+
+    def copied(self, source: str, copy: str) -> None:
+        self._saved[copy, 1] = self._saved[source, 1]
+
+    def _draw(self, canvas: FigureCanvasBase, kind: str, options: Options) -> dict[str, Any]:
         """Draw pixels for a script that asks for pixels, and otherwise a PDF.
 
         The later attempts are for a machine that lacks the programs of the script's backend.
@@ -125,14 +99,14 @@ class Recorder:
             file = self._out / f"{self._count}.{suffix}"
             try:
                 with hooking.unwatched(), noting_parts(canvas.figure) as parts:
-                    self._print_figure(canvas, file, backend=backend, **kept)
+                    print_with_matplotlib(canvas, file, backend=backend, **kept)
             except Exception as error:
                 failures.append(error)
                 continue
             entry = {"file": str(file), **parts}
             if kind == "eps":
                 with hooking.unwatched(), contextlib.suppress(Exception):
-                    self._print_figure(canvas, file.with_suffix(".eps"), **kept)
+                    print_with_matplotlib(canvas, file.with_suffix(".eps"), **kept)
                     entry["postscript"] = str(file.with_suffix(".eps"))
             return entry
         raise failures[-1]

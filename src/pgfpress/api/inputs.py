@@ -81,7 +81,7 @@ def depends(*paths: str | os.PathLike[str]) -> None:
 def document() -> str:
     """Name the document that the script is drawing for, so that it can simplify for slides.
 
-    A script runs once for each document that inputs one of its figures.
+    A script that calls this runs once for each document that inputs one of its figures.
 
     Returns
     -------
@@ -96,7 +96,7 @@ def document() -> str:
     'main'
     """
     session = active_session()
-    return session.job.document.name if session else "main"
+    return session.document_name() if session else "main"
 
 
 def current_project() -> Project:

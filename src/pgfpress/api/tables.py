@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pgfpress import generated
 from pgfpress.errors import PressError
-from pgfpress.script.session import Session, figure_name
+from pgfpress.script.session import Session, figure_name, for_each_document
 from pgfpress.tables.manuscript_text import warn
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ Format = str | Callable[[Any], str]
 Best = Literal["max", "min"]
 
 
+@for_each_document
 def table(
     name: str,
     frame: pd.DataFrame | pd.Series[Any] | Styler,
@@ -78,10 +79,8 @@ def table(
     if f"{name}.tex".lower() == generated.VALUES:
         raise PressError("a table cannot be named 'values'", "That file holds the values.")
     session = Session.active
-    if session:
-        session.require_own_process()
-        if not session.wants(name):
-            return
+    if session and not session.wants(name):
+        return
     try:
         data, styling = table_frame.unwrap(frame)
         is_count = table_frame.index_is_a_count(data, is_series=getattr(frame, "ndim", 2) == 1)

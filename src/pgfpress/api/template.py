@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -39,27 +39,28 @@ class TypesetTemplate(NamedTuple):
 def template(source: str, name: str, /, *, description: str = "", **context: Any) -> None:
     """Render a jinja2 template of TikZ code into the figure figs/NAME.tikz.
 
-    Parameters
-    ----------
-    source : str
-        The template's file name, in the project's folder of templates.
-    name : str
-        The figure's name.
-    description : str, optional
-        The figure's alt text.
-    **context
-        The template's variables. It is also given the slot's `width`, and the function `font`.
+        Parameters
+        ----------
+        source : str
+            The template's file name, in the project's folder of templates.
+        name : str
+            The figure's name.
+        description : str, optional
+            The figure's alt text.
+        **context
+            The template's variables. It is also given the slot's `width`, and the function `font`.
 
-    Returns
-    -------
-    None
+        Returns
+        -------
+        None
 
-    Examples
-    --------
-    >>> from pathlib import Path
-    >>> import pgfpress
-    >>> _ = Path("templates/note.tikz.j2").write_text(r"\\tikz\\node[draw] {\\VAR{words}};")
-    >>> pgfpress.template("note.tikz.j2", "note", words="50% & more")
+        Examples
+        --------
+        >>> from collections.abc import Iterator
+    from pathlib import Path
+        >>> import pgfpress
+        >>> _ = Path("templates/note.tikz.j2").write_text(r"\\tikz\\node[draw] {\\VAR{words}};")
+        >>> pgfpress.template("note.tikz.j2", "note", words="50% & more")
     """
     session = Session.active
     if session is None:
@@ -67,13 +68,19 @@ def template(source: str, name: str, /, *, description: str = "", **context: Any
             "a template needs the manuscript", "Run this script with `pgfpress build`."
         )
     name, _ = figure_name(name)
-    try:
-        if slot := session.enter(name):
-            _make(session, source, name, slot, description, context)
-    except PressError as error:
-        session.fail(error, name)
-    finally:
-        session.leave()
+    if _holds_iterator(context):  # the first rendering would use it up
+        session.keep_to_first_edition()
+    session.in_each_slot(
+        name, lambda slot: _make(session, source, name, slot, description, context)
+    )
+
+
+def _holds_iterator(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(map(_holds_iterator, value.values()))
+    if isinstance(value, list | tuple):
+        return any(map(_holds_iterator, value))
+    return isinstance(value, Iterator)
 
 
 def _make(

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pgfpress.errors import PressError
-from pgfpress.script.session import Session
+from pgfpress.script.session import Session, for_each_document
 from pgfpress.tables import numbers
 from pgfpress.tables.manuscript_text import (
     as_tex,
@@ -25,6 +25,7 @@ from pgfpress.tex.values import Value
 _UNSPACED_UNITS = ("%", "‰", "°", "′", "″")
 
 
+@for_each_document
 def value(
     name: str,
     content: float | str | datetime.date,
@@ -76,6 +77,7 @@ def value(
         _publish_number(name, printed, unit or "")
 
 
+@for_each_document
 def interval(
     name: str, estimate: float, low: float, high: float, format: str | None = None
 ) -> None:
@@ -123,6 +125,7 @@ def interval(
     )
 
 
+@for_each_document
 def pvalue(name: str, p: float, *, symbol: str = "p", floor: float = 0.001) -> None:
     """Publish a p value as a whole statement, such as "p = 0.032" or "p < 0.001".
 
@@ -239,7 +242,6 @@ def _publish_text(name: str, text: str) -> None:
 
 def _publish(name: str, text: str, tex: str) -> None:
     if session := Session.active:
-        session.require_own_process()
         if name in session.result.values:
             raise PressError(f"the value {name} is published twice", "Rename one of them.")
         session.result.values[name] = Value(text, tex, session.source)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from pgfpress import files, generated
 from pgfpress.build import inputs, install, recording
-from pgfpress.build.further_runs import JoinedResult
 from pgfpress.build.moved import MovedNumbers
-from pgfpress.build.plan import DocumentState, Plan, Reporter, Stale
+from pgfpress.build.plan import FOLLOWS_SIBLINGS, DocumentState, Plan, Reporter, Stale
 from pgfpress.build.records import Record, forget_others, save_record
+from pgfpress.build.script_runs import JoinedResult
 from pgfpress.checks.without_tex import build_warnings
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
@@ -25,6 +25,7 @@ class Batch:
     """It lasts for a whole build, so that a script that runs again repeats no message."""
 
     def __init__(self, project: Project, report: Reporter) -> None:
+        self.drawn: set[tuple[Document, str | None]] = set()  # each run, and what it drew for
         self.failed: set[tuple[Document, str | None]] = set()
         self.failed_inputs: dict[str, Fingerprint] = {}
         self.errors: list[PressError] = []
@@ -32,6 +33,8 @@ class Batch:
         self._report = report
         self._said: set[str] = set()
         self._known: set[str] = set()  # the file names that a record listed during this build
+        # The results whose figures can be drawn again without their scripts.
+        self._with_copies: dict[tuple[Document, str], JoinedResult] = {}
         self._moved = MovedNumbers()
         # The findings about each figure's latest renderings. A later run can mend an earlier's.
         self._findings: dict[tuple[Document, str], list[tuple[str, str]]] = {}
@@ -43,7 +46,11 @@ class Batch:
         from pgfpress.build.runner import Task
 
         waiting = {(stale.document, str(stale.script)): stale for stale in due}
-        tasks = [Task(document, script, every_width=True) for document, script in waiting]
+        tasks = []
+        for key, stale in waiting.items():
+            earlier = self._with_copies.pop(key, None)
+            only_follows = stale.reasons == (FOLLOWS_SIBLINGS,)
+            tasks.append(Task(*key, is_build=True, earlier=earlier if only_follows else None))
         gaps = {task.script: _missing_inputs(plan, task.script) for task in tasks}
         self._back_up_by_products(plan, gaps)
         self._report.planned(len(tasks))
@@ -52,8 +59,12 @@ class Batch:
             self._report.started(waiting[task.document, task.script])
 
         for task, result, seconds in runner.run(plan, tasks, started):
-            stale = waiting.pop((task.document, task.script))
-            state = plan.state(task.document)
+            key, state = (task.document, task.script), plan.state(task.document)
+            if key not in waiting:  # the run has shown that this document needs the script too
+                waiting[key] = plan.entry(state, task.script, ["not built yet"])
+                started(task)
+            stale = waiting.pop(key)
+            self.drawn.add(key)
             settled = {s: r for s, r in state.records.items() if (task.document, s) not in waiting}
             _refuse_clashes(state, task.script, result, settled)
             if task.script not in insisted:
@@ -64,6 +75,8 @@ class Batch:
             if result.errors:
                 self.failed.add((task.document, task.script))
                 self.failed_inputs |= result.inputs
+            elif result.copies:
+                self._with_copies[key] = result
             if waiting and all(document != task.document for document, _ in waiting):
                 plan.probe_ahead(task.document)  # while the other documents' scripts run
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from pgfpress.fingerprints import Fingerprint
     from pgfpress.script.job import Result
 
-# Of one script in one build. A value in a label and agreeing with siblings each need one more.
+# Of one script in one build. A value in a label takes a second, and following siblings counts too.
 _MOST_RUNS = 4
 Key = tuple[Document, str | None]
 
@@ -91,7 +91,7 @@ class Builder:
         batch = Batch(self.project, self._report)
         insisted = _chosen(plan, names) if force and names else ()
         while True:
-            due = _due(plan, names, runs if force else None)
+            due = _due(plan, names, batch.drawn if force else None)
             due = [stale for stale in due if _key(stale) not in batch.failed]
             for stale in [stale for stale in due if runs[_key(stale)] >= _MOST_RUNS]:
                 due.remove(stale)
@@ -114,7 +114,7 @@ def install_unrecorded(plan: Plan, task: Task, result: Result, report: Reporter)
     No record is saved, so the next build runs the script again if its outputs differ.
     """
     from pgfpress.build.batch import Batch
-    from pgfpress.build.further_runs import JoinedResult
+    from pgfpress.build.script_runs import JoinedResult
 
     joined, batch = JoinedResult(**vars(result)), Batch(plan.project, report)
     with _locked(plan.project, report):
@@ -150,15 +150,15 @@ def _key(stale: Stale) -> Key:
     return stale.document, stale.script
 
 
-def _due(plan: Plan, names: Sequence[str], forced_runs: Counter[Key] | None) -> list[Stale]:
-    """With `forced_runs`, every chosen script that has not run yet is due as well."""
+def _due(plan: Plan, names: Sequence[str], drawn: set[Key] | None) -> list[Stale]:
+    """In a forced build, every chosen script that is not among the `drawn` is due as well."""
     chosen = _chosen(plan, names)
     due = {_key(stale): stale for stale in plan.stale() if stale.script in chosen}
-    if forced_runs is not None:
+    if drawn is not None:
         for state in plan.states:
             for script in chosen.intersection(plan.scripts_for(state)):
                 key = (state.document, script)
-                if key not in due and not forced_runs[key]:
+                if key not in due and key not in drawn:
                     due[key] = plan.entry(state, script, ["forced"])
     return sorted(due.values(), key=lambda stale: (stale.document.name, str(stale.script)))
 

@@ -22,6 +22,7 @@ from pgfpress.tex.box import Box
 
 __all__ = ["DocumentState", "Plan", "Reporter", "Stale", "require_fresh", "stale"]
 
+FOLLOWS_SIBLINGS = "it has to match the other figures of its float"
 _LABELS_DIFFER = "a label now sets differently in the manuscript"
 
 
@@ -216,7 +217,7 @@ class Plan:
             if state.draws(name) != was_drawn:
                 yield "the manuscript now inputs it" if name in state.names else "its slot is gone"
             if name in record.facts and agreed.get(name) != record.agreed.get(name):
-                yield "it has to match the other figures of its float"
+                yield FOLLOWS_SIBLINGS
         for name, was_own in record.macros.items():
             if (name in state.probe.macros) != was_own:
                 yield f"the manuscript {'no longer' if was_own else 'now'} defines \\{name}"

@@ -8,7 +8,6 @@ import signal
 import threading
 import time
 from collections.abc import Callable
-from dataclasses import replace
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -16,13 +15,12 @@ from pgfpress import files
 from pgfpress.errors import PressError
 from pgfpress.project import Project
 from pgfpress.script import fork_server
-from pgfpress.script.job import Job, Result
+from pgfpress.script.job import Job, Question, Result, Results
 from pgfpress.tex import process
 from pgfpress.tex.box import Box
 
 _PRINTED_BYTES = 4000
-_MOST_REPEATS = 2  # one for pictures that are read back, and one for a wrongly guessed slot
-_REMEMBERED = ("keeps_pictures", "panel_names")  # these hold for the script's later runs too
+Measure = Callable[[Question], Box]
 
 
 class Pool:
@@ -34,7 +32,6 @@ class Pool:
         self._lock = threading.Lock()
         self._running: set[Any] = set()
         self._spares: list[tuple[Any, Connection]] = []
-        self._learned: dict[object, dict[str, Any]] = {}  # by run, what `Result.repeat_with` said
         self.is_stopped = False
 
     def keep_spare(self) -> None:
@@ -43,19 +40,7 @@ class Pool:
             with contextlib.suppress(EOFError, OSError):  # the next script meets it, and reports it
                 self._spares.append(self._start(rehearse=True))
 
-    def run(self, job: Job, measure: Callable[[str, str], Box]) -> Result:
-        """Run a script, and run it again if it turns out that the job had guessed wrongly."""
-        learned = self._learned.setdefault((job.script, job.args, job.document.name), {})
-        job = replace(job, **learned)
-        result = self._run_once(job, measure)
-        for _ in range(_MOST_REPEATS):
-            if result.repeat_with:
-                learned |= {k: v for k, v in result.repeat_with.items() if k in _REMEMBERED}
-                job = replace(job, **result.repeat_with)
-                result = self._run_once(job, measure)
-        return result
-
-    def _run_once(self, job: Job, measure: Callable[[str, str], Box]) -> Result:
+    def run(self, job: Job, measure: Measure) -> Results:
         with files.scratch() as folder, contextlib.ExitStack() as stack:
             log = folder / "printed.txt"
             files.write(log, "")
@@ -67,14 +52,14 @@ class Pool:
             try:
                 with contextlib.suppress(OSError):  # the first read reports a dead process
                     ours.send((job, log))
-                result = self._converse(job, worker, ours, measure)
+                results = self._converse(job, worker, ours, measure)
             finally:
                 _end(worker)
                 self._running.discard(worker)
             with open(log, "rb") as stream:
                 stream.seek(max(0, log.stat().st_size - _PRINTED_BYTES))
-                result.printed = stream.read().decode(errors="replace").strip()
-            return result
+                results[0].printed = stream.read().decode(errors="replace").strip()
+            return results
 
     def stop(self) -> None:
         self.is_stopped = True
@@ -96,9 +81,7 @@ class Pool:
             spare = self._spares.pop() if self._spares else None
         return spare if spare and spare[0].is_alive() else None
 
-    def _converse(
-        self, job: Job, worker: Any, pipe: Connection, measure: Callable[[str, str], Box]
-    ) -> Result:
+    def _converse(self, job: Job, worker: Any, pipe: Connection, measure: Measure) -> Results:
         deadline = time.monotonic() + job.project.timeout
         while time.monotonic() < deadline and not self.is_stopped:
             try:
@@ -108,7 +91,7 @@ class Pool:
                         continue
                     raise EOFError
                 message = pipe.recv()
-                if isinstance(message, Result):
+                if isinstance(message, dict):
                     return message
                 if isinstance(message, PressError):
                     return _failed(job, message.cause, message.remedy)
@@ -116,7 +99,7 @@ class Pool:
                     deadline = time.monotonic() + job.project.timeout
                     continue
                 asked = time.monotonic()
-                pipe.send(_answer(measure, *message))
+                pipe.send(_answer(measure, message))
                 deadline += time.monotonic() - asked
             except (EOFError, OSError):
                 worker.join(5)
@@ -125,9 +108,9 @@ class Pool:
         return _failed(job, cause, "Look for an endless loop, or raise `timeout` in pgfpress.toml.")
 
 
-def _answer(measure: Callable[[str, str], Box], slot: str, tex: str) -> Box | PressError:
+def _answer(measure: Measure, question: Question) -> Box | PressError:
     try:
-        return measure(slot, tex)
+        return measure(question)
     except PressError as error:
         return error
 
@@ -154,5 +137,6 @@ def _death(code: int | None) -> str:
     return f"the script's process ended with code {code}"
 
 
-def _failed(job: Job, cause: str, remedy: str) -> Result:
-    return Result(errors=[PressError(cause, remedy, file=job.script, figure=job.script.stem)])
+def _failed(job: Job, cause: str, remedy: str) -> Results:
+    error = PressError(cause, remedy, file=job.script, figure=job.script.stem)
+    return {position: Result(errors=[error]) for position in range(len(job.editions))}

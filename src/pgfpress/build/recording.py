@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pgfpress.build import renderings, settings
-from pgfpress.build.further_runs import JoinedResult
 from pgfpress.build.inputs import split_inputs
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.records import LocalRecord, Record, Rendering
-from pgfpress.probe.model import Slot
+from pgfpress.build.script_runs import JoinedResult
+from pgfpress.probe.model import Place, Slot, placement
 from pgfpress.script.job import Output
 
 
@@ -48,7 +48,7 @@ def record_of(
         inputs=shared_inputs,
         versions=used,
         settings=plan.settings(state, facts),
-        slots=[result.slots, *result.further_slots],
+        slots=_places(state, result),
         proposals={n: each[0].fit.proposal for n, each in facts.items() if each[0].fit.proposal},
         agreed={name: result.agreed[name] for name in facts if name in result.agreed},
         boxes=result.boxes,
@@ -87,6 +87,14 @@ def files_of(
         contents = renderings.read(path) if others else {}
         contents |= renderings.by_digest(output.content for output in outputs)
         yield path, renderings.compose(renderings.uses(records, path.name), contents)
+
+
+def _places(state: DocumentState, result: JoinedResult) -> list[dict[str, Place]]:
+    """For each width, what the manuscript is like at the slots that the run depends on."""
+    places = []
+    for heights, probe in zip([result.slots, *result.further_slots], state.probes, strict=False):
+        places.append({n: placement(n, probe, state.elsewhere, h) for n, h in heights.items()})
+    return places
 
 
 def _rendering(output: Output, slot: Slot | None) -> Rendering:

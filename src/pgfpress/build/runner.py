@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import os
 import threading
@@ -11,29 +10,35 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
-from pgfpress.build import labels, widths
-from pgfpress.build.further_runs import JoinedResult
+from pgfpress.build import labels, script_runs, widths
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.pool import Pool
+from pgfpress.build.script_runs import JoinedResult
 from pgfpress.errors import PressError
 from pgfpress.probe.measurer import Measurer
 from pgfpress.probe.model import END, Probe, Slot
 from pgfpress.project import Document, Project
-from pgfpress.script.job import Job
+from pgfpress.script.job import Edition, Job, Question, Results
+from pgfpress.tex.box import Box
 
 _WARM_SLOTS = 8
 
 
 @dataclass(frozen=True)
 class Task:
+    """What is wanted of one script for one document."""
+
     document: Document
     script: str  # the run's name
     widths: Mapping[str, float] = field(default_factory=dict)  # as in Job, as is `extract`
     extract: Callable[[Any], Any] | None = None
-    every_width: bool = False  # also draw each figure at its further widths
+    is_build: bool = False  # an export needs only this document, and each figure's first width
+    earlier: JoinedResult | None = None  # of this build, if only its siblings' layouts have changed
+
+
+Done = tuple[Task, JoinedResult, float]  # with the seconds that it took
 
 
 class Runner:
@@ -48,34 +53,46 @@ class Runner:
 
     def run(
         self, plan: Plan, tasks: Sequence[Task], started: Callable[[Task], None] = lambda task: None
-    ) -> Iterator[tuple[Task, JoinedResult, float]]:
-        """Yield each task with its result and its seconds, as it ends."""
-        jobs = {id(task): self._job(plan, task) for task in tasks}
-        # A build decides for itself, since it can be told to run a script without its data.
-        entries = () if all(task.every_width for task in tasks) else plan.unverified()
-        unverified = {(entry.document, entry.script): entry.reasons[0] for entry in entries}
-        for document in {task.document for task in tasks}:
-            self._measurer(plan.state(document))
-        for task in [task for task in tasks if _is_new_tikz(plan, task, jobs[id(task)])][:1]:
-            self._measurers[task.document].prepare(task.script, jobs[id(task)].home)
-        turns, only_last_waits = _turns(plan, self._ordered(plan, tasks, jobs)), threading.Event()
+    ) -> Iterator[Done]:
+        """Yield each task as it ends. A script's tasks share one run.
 
-        def take(turn: list[Task]) -> list[tuple[Task, JoinedResult, float]]:
+        A build also gets a task for each further document that turns out to need a script.
+        """
+        # A build decides for itself, since it can be told to run a script without its data.
+        entries = () if all(task.is_build for task in tasks) else plan.unverified()
+        unverified = {(entry.document, entry.script): entry.reasons[0] for entry in entries}
+        homes = {id(task): _home(plan, task) for task in tasks}
+        for state in plan.states:
+            if any(task.is_build or task.document == state.document for task in tasks):
+                self._measurer(state)
+        first_tikz = next((t for t in tasks if _is_new_tikz(plan, t, homes[id(t)])), None)
+        if first_tikz:
+            self._measurers[first_tikz.document].prepare(
+                first_tikz.script, homes[id(first_tikz)].name
+            )
+        turns = _turns(self._ordered(plan, tasks, homes))
+        only_last_waits = threading.Event()
+
+        def take(turn: list[Task]) -> list[Done]:
             if len(turns) > 1 and turn is turns[-2]:
                 only_last_waits.set()
+            if self.pool.is_stopped:
+                return []
             for task in turn:
+                started(task)
+            for task in turn:
+                if reason := unverified.get((task.document, task.script)):
+                    cause = f"cannot be run: {reason}"
+                    return _failed(turn, PressError(cause, "Fetch the data.", file=task.script))
                 if task.script not in plan.state(task.document).records:
-                    self._measurers[task.document].prepare_alike(task.script, jobs[id(task)].home)
-            return [work(task) for task in turn if not self.pool.is_stopped]
-
-        def work(task: Task) -> tuple[Task, JoinedResult, float]:
-            started(task)
-            began = time.monotonic()
-            if reason := unverified.get((task.document, task.script)):
-                error = PressError(f"cannot be run: {reason}", "Fetch the data.", file=task.script)
-                return task, JoinedResult(errors=[error]), 0.0
-            result = self._run(plan.state(task.document), task, jobs[id(task)])
-            return task, result, time.monotonic() - began
+                    self._measurers[task.document].prepare_alike(task.script, homes[id(task)].name)
+            try:
+                return self._take_turn(plan, turn)
+            except PressError as error:  # such as a full disk, which the other scripts may escape
+                return _failed(turn, error)
+            finally:
+                for measurer in self._measurers.values():
+                    measurer.release(turn[0].script)
 
         executor = ThreadPoolExecutor(self._jobs + self._starts_last_early)
         try:
@@ -107,11 +124,7 @@ class Runner:
         for measurer in self._measurers.values():
             measurer.close()
 
-    def _job(self, plan: Plan, task: Task) -> Job:
-        entropy = self._entropy + zlib.crc32(os.fsencode(task.script))
-        return replace(job_for(plan, task), entropy=entropy)
-
-    def _ordered(self, plan: Plan, tasks: Sequence[Task], jobs: Mapping[int, Job]) -> list[Task]:
+    def _ordered(self, plan: Plan, tasks: Sequence[Task], homes: Mapping[int, Slot]) -> list[Task]:
         """Order the tasks by how long they took last time, the longest first.
 
         Scripts with no known time go in the document's order, which one TeX can follow, with TikZ
@@ -123,13 +136,13 @@ class Runner:
             return record.local.seconds if record else math.inf
 
         def place(task: Task) -> tuple[bool, int]:
-            job, slots = jobs[id(task)], plan.state(task.document).probe.slots
-            return _is_new_tikz(plan, task, job), [slot.name for slot in slots].index(job.home)
+            home, slots = homes[id(task)], plan.state(task.document).probe.slots
+            return _is_new_tikz(plan, task, home), [slot.name for slot in slots].index(home.name)
 
         ordered = sorted(tasks, key=lambda task: (-seconds(task), place(task)))
         if self._jobs > 1 and ordered and seconds(ordered[-1]) == math.inf:
             last = slice(-2 * self._jobs - 1, None)
-            ordered[last] = sorted(ordered[last], key=lambda t: -len(_source(jobs[id(t)].script)))
+            ordered[last] = sorted(ordered[last], key=lambda task: -len(_source(plan, task)))
         return ordered
 
     def _measurer(self, state: DocumentState) -> Measurer:
@@ -144,90 +157,112 @@ class Runner:
                 measurer.learn(record.boxes)
         return measurer
 
-    def _run(self, state: DocumentState, task: Task, job: Job) -> JoinedResult:
-        measurer = self._measurers[task.document]
-        measure = functools.partial(measurer.measure, task.script)
+    def _take_turn(self, plan: Plan, turn: list[Task]) -> list[Done]:
+        """Do one script's tasks."""
+        script, began = turn[0].script, time.monotonic()
+        job = replace(
+            job_for(plan, turn[0]), entropy=self._entropy + zlib.crc32(os.fsencode(script))
+        )
+        measurers = {document.name: each for document, each in self._measurers.items()}
+
+        def measure(question: Question) -> Box:
+            return measurers[question.document].measure(script, question.slot, question.tex)
+
+        def run(job: Job) -> Results:
+            return self.pool.run(job, measure)
+
+        tasks = {task.document: task for task in turn}
+        results: dict[Document, JoinedResult] = {}
+        for task in turn:
+            if task.earlier:
+                one = replace(job, editions=self._editions(plan, task)[:1])
+                if followed := script_runs.follow_siblings(run, one, task.earlier):
+                    results[task.document] = followed
+        due = [document for document in tasks if document not in results]
+        if plan.project.paper in due and turn[0].is_build:
+            # Only the run will show whether the script saves something that these documents input.
+            for state in plan.states:
+                if script not in state.records and state.probe.slots:
+                    tasks.setdefault(state.document, Task(state.document, script, is_build=True))
+        editions = [
+            edition
+            for document in plan.project.documents
+            if document in tasks and document not in results
+            for edition in self._editions(plan, tasks[document])
+        ]
+        results |= script_runs.run_script(run, replace(job, editions=tuple(editions)), due)
+        seconds = time.monotonic() - began
+        return [(tasks[document], result, seconds) for document, result in results.items()]
+
+    def _editions(self, plan: Plan, task: Task) -> tuple[Edition, ...]:
+        """The task's document at each figure's first width and, for a build, at its others."""
+        state, first = plan.state(task.document), _first_edition(plan, task)
         if record := state.records.get(task.script):
-            job = replace(job, boxes=measurer.known(record.boxes))
-
-        try:
-            result = JoinedResult(**vars(self.pool.run(job, measure)), agreed=job.agreed)
-            for index, probe in enumerate(state.probes[1:] if task.every_width else (), 1):
-                drawn = {name for name, output in result.outputs.items() if output.facts}
-                names = widths.names_in(state.probes, index) & drawn
-                if names and result.completed:
-                    again = replace(job, probe=_light(probe), agreed={}, only=frozenset(names))
-                    result.join(self.pool.run(again, measure), again, index)
-        except PressError as error:  # such as a full disk, which the other scripts may escape
-            return JoinedResult(errors=[error])
-        finally:
-            measurer.release(task.script)
-        return result
-
-
-def _is_new_tikz(plan: Plan, task: Task, job: Job) -> bool:
-    """A TikZ picture is quick to make, but has to wait for a TeX to reach its own slot."""
-    state = plan.state(task.document)
-    slot = state.probe.slot(job.home)
-    return task.script not in state.records and slot is not None and slot.path.endswith(".tikz")
-
-
-def _turns(plan: Plan, tasks: Sequence[Task]) -> list[list[Task]]:
-    """Group the tasks that run one after the other.
-
-    A script's first run may fill a cache or write files, so its runs for other documents follow it.
-    Such groups go first, so that TeX can read those documents again while the other scripts run.
-    """
-    paper = plan.states[0]
-    firsts = {
-        task.script: [task]
-        for task in tasks
-        if task.document == paper.document and task.script not in paper.records
-    }
-    turns = []
-    for task in tasks:
-        if task.document != paper.document and task.script in firsts:
-            firsts[task.script].append(task)
-        else:
-            turns.append(firsts.get(task.script, [task]))
-    return sorted(turns, key=len, reverse=True)
+            first = replace(first, boxes=self._measurers[task.document].known(record.boxes))
+        editions = [first]
+        for index in range(1, len(state.probes) if task.is_build else 1):
+            probe, names = _light(state.probes[index]), widths.names_in(state.probes, index)
+            editions.append(replace(first, probe=probe, only=names, agreed={}))
+        return tuple(editions)
 
 
 def job_for(plan: Plan, task: Task) -> Job:
     """What a script's process needs in order to draw each figure at its first width."""
-    state = plan.state(task.document)
     run = plan.runs[task.script]
-    home = _home(plan, state, run.script)
     return Job(
         project=plan.project,
-        document=task.document,
-        probe=_light(state.probes[0]),
+        editions=(_first_edition(plan, task),),
         script=run.script,
         args=run.args,
         cwd=run.cwd,
-        home=home.name,
-        elsewhere=state.elsewhere,
         widths=task.widths,
         extract=task.extract,
-        agreed=state.agreed(),
     )
 
 
-def _home(plan: Plan, state: DocumentState, script: Path) -> Slot:
-    """The likeliest slot for a script's figures. A wrong guess costs only time."""
-    probe = state.probes[0]
+def _first_edition(plan: Plan, task: Task) -> Edition:
+    state = plan.state(task.document)
+    probe, home = _light(state.probes[0]), _home(plan, task)
+    return Edition(task.document, probe, home.name, state.elsewhere, agreed=state.agreed())
+
+
+def _failed(turn: list[Task], error: PressError) -> list[Done]:
+    return [(task, JoinedResult(errors=[error]), 0.0) for task in turn]
+
+
+def _is_new_tikz(plan: Plan, task: Task, home: Slot) -> bool:
+    """A TikZ picture is quick to make, but has to wait for a TeX to reach its own slot."""
+    return task.script not in plan.state(task.document).records and home.path.endswith(".tikz")
+
+
+def _turns(tasks: Sequence[Task]) -> list[list[Task]]:
+    """Group the tasks by script.
+
+    The scripts of several documents go first, so that TeX can read those documents again, with
+    their new tables, while the other scripts run.
+    """
+    by_script: dict[str, list[Task]] = {}
+    for task in tasks:
+        by_script.setdefault(task.script, []).append(task)
+    return sorted(by_script.values(), key=len, reverse=True)
+
+
+def _home(plan: Plan, task: Task) -> Slot:
+    """The likeliest slot for a script's figures."""
+    probe = plan.state(task.document).probes[0]
     if not probe.slots:
         assert probe.stopped is not None
         cause, remedy, file, line = probe.stopped
         raise PressError(cause, remedy, file=file, line=line)
     stems = {run.script.stem for run in plan.runs.values()}
     spare = [slot for slot in probe.slots if slot.name not in stems] or [probe.slots[-1]]
-    source = _source(script)
+    source = _source(plan, task)
     named = (slot for slot in spare if slot.name != END and slot.name in source)
-    return probe.slot(script.stem) or next(named, spare[0])
+    return probe.slot(plan.runs[task.script].script.stem) or next(named, spare[0])
 
 
-def _source(script: Path) -> str:
+def _source(plan: Plan, task: Task) -> str:
+    script = plan.runs[task.script].script
     return script.read_text("utf-8", "replace") if script.is_file() else ""
 
 

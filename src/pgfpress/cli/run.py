@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from pgfpress.foreground.connection import ForegroundBuild
-    from pgfpress.script.execute import execute
+    from pgfpress.script import execute
     from pgfpress.script.session import Session
 
     project, chosen = _choose(find_project(), args.script, args.arguments)
@@ -50,10 +50,10 @@ def run(args: argparse.Namespace) -> int:
                 pdb.post_mortem(_from_the_script(error) or error.__traceback__)
 
     connection, report = ForegroundBuild(project, chosen), Lines()
-    job = replace(connection.job, args=args.arguments or chosen.args, keeps_pictures=True)
+    job = replace(connection.job, args=args.arguments or chosen.args)
     streams: Any = (sys.stdout, sys.stderr)
     with contextlib.closing(connection), files.scratch() as scratch, contextlib.chdir(Path.cwd()):
-        result = execute(Session(job, connection.measure), scratch, show)
+        result = execute.run(Session(job, connection.measure), scratch, show)[0]
         sys.stdout, sys.stderr = streams
         for error in result.errors if not result.completed else ():
             error.remedy = error.remedy if "pgfpress run" not in error.remedy else ""

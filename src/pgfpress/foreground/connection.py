@@ -10,7 +10,7 @@ from pgfpress.build.runner import Task, job_for
 from pgfpress.probe.measurer import Measurer
 from pgfpress.project import Project
 from pgfpress.project.model import Run
-from pgfpress.script.job import Result
+from pgfpress.script.job import Question, Result
 from pgfpress.script.session import Session
 from pgfpress.tex.box import Box
 from pgfpress.tracking import hooking
@@ -29,11 +29,11 @@ class ForegroundBuild:
         for record in state.records.values():
             self._measurer.learn(record.boxes)
 
-    def measure(self, slot: str, tex: str) -> Box:
+    def measure(self, question: Question) -> Box:
         assert Session.active is not None
         Session.active.require_own_process()
         with hooking.unwatched():
-            return self._measurer.measure(self.task.script, slot, tex)
+            return self._measurer.measure(self.task.script, question.slot, question.tex)
 
     def install(self, result: Result, report: Reporter) -> list[str]:
         """Write a result's files, and report its messages. Return the paths written."""

@@ -6,6 +6,7 @@ matplotlib keeps its backend and its settings, so windows and all other formats 
 from __future__ import annotations
 
 import atexit
+import contextlib
 import functools
 import os
 import sys
@@ -15,6 +16,7 @@ from typing import Any
 
 from matplotlib.mathtext import MathTextParser
 
+from pgfpress import files
 from pgfpress.build import Stale
 from pgfpress.errors import PressError
 from pgfpress.foreground.connection import ForegroundBuild
@@ -34,7 +36,14 @@ class PlainSession(Session):
 
     def __init__(self, connection: ForegroundBuild) -> None:
         super().__init__(connection.job, connection.measure)
-        self.saver = saving.Saver(self, only_pgf=True)
+        self._cleanup = contextlib.ExitStack()
+        self.interceptor = saving.Interceptor(
+            saving.PaperReceiver(self),
+            self.job.project.root,
+            self._cleanup.enter_context(files.scratch()),
+            keeps_old=self.job.project.skips_unused,
+            only_pgf=True,
+        )
         self._connection = connection
         self._record = connection.plan.states[0].records.get(connection.task.script)
         self._report = _StandardError()
@@ -58,13 +67,14 @@ class PlainSession(Session):
                     self._report.note(note)
             finally:
                 self._connection.close()
+                self._cleanup.close()
 
     def _install(self, outputs: dict[str, Output]) -> None:
         # The script may stop anywhere, so the values that it has not come to stay as they were.
         old = self._record
         values = {name: Value(*value) for name, value in old.values.items()} if old else {}
         so_far = replace(
-            self.conclude(),
+            self.conclude()[0],
             outputs=outputs,
             values=values | self.result.values,
             written=dict(old.written) if old else {},
@@ -87,14 +97,14 @@ def start(project: Project, run: Run) -> None:
         _StandardError().warning(f"this run cannot make the paper's figures or values: {error}")
         return
     render.prepare(session)
-    session.saver.install()
+    session.interceptor.install()
     _prepare_process()
 
 
 def stop() -> None:
     session, Session.active = Session.active, None
     if isinstance(session, PlainSession):
-        session.saver.uninstall()
+        session.interceptor.uninstall()
         session.close()
 
 

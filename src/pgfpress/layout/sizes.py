@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import re
-import weakref
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -21,7 +20,7 @@ _PER_INCH = {
     "bp": 72.0,
     "pc": PT_PER_INCH / 12,
 }
-_requests: weakref.WeakKeyDictionary[Figure, SizeRequest] = weakref.WeakKeyDictionary()
+_REQUEST = "pgfpress_size"  # an attribute of the figure, so that a pickled copy keeps it
 _MOST_ROWS = 4
 _TALLEST = 205 / 25.4  # inches; it leaves a page room for a caption
 
@@ -51,7 +50,8 @@ SizeRequest.DEFAULT = SizeRequest()
 
 
 def request_for(figure: Figure) -> SizeRequest:
-    return _requests.get(figure, SizeRequest.DEFAULT)
+    request: SizeRequest = vars(figure).get(_REQUEST, SizeRequest.DEFAULT)
+    return request
 
 
 def ask(
@@ -62,7 +62,8 @@ def ask(
         raise PressError("both `fraction` and `width` are given", "Give one of them.")
     if fraction is not None and not 0 < fraction <= 2:
         raise PressError(f"fraction={fraction} is no share of a slot", "Give, say, 0.5 for half.")
-    request = _requests[figure] = SizeRequest(fraction or 1.0, inches_of(width), inches_of(height))
+    request = SizeRequest(fraction or 1.0, inches_of(width), inches_of(height))
+    setattr(figure, _REQUEST, request)
     return request
 
 
@@ -71,7 +72,7 @@ def change_height(figure: Figure, inches: float) -> None:
     request = request_for(figure)
     if request.height:
         height = request.height + inches - figure.get_figheight()
-        _requests[figure] = replace(request, height=height)
+        setattr(figure, _REQUEST, replace(request, height=height))
     figure.set_figheight(inches)
 
 

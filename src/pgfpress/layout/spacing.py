@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-import weakref
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,21 +27,20 @@ _EDGE = 1 / 3  # a figure legend within this share of the figure from a side is 
 # The pads are in ems. matplotlib's default of 1.08 is meant for a screen, and wastes room in print.
 _PADS = {"pad": 0.4, "w_pad": 0.9, "h_pad": 0.9}
 # For each figure on which the script called tight_layout, this holds its arguments and margins.
-_tightened: weakref.WeakKeyDictionary[Figure, tuple[dict[str, Any], dict[str, float]]]
-_tightened = weakref.WeakKeyDictionary()
+_TIGHTENED = "pgfpress_tightened"  # an attribute of the figure, so that a pickled copy keeps it
 
 
 def remember_tight_layout() -> None:
     """Note each call of `Figure.tight_layout`, so that it can be repeated at another size."""
 
     def note(figure: Figure, arguments: dict[str, Any]) -> None:
-        _tightened[figure] = (arguments, _params(figure.subplotpars))
+        setattr(figure, _TIGHTENED, (arguments, _params(figure.subplotpars)))
 
     patching.after_tight_layout(note)
 
 
 def was_tightened(figure: Figure) -> bool:
-    return figure in _tightened
+    return hasattr(figure, _TIGHTENED)
 
 
 @contextlib.contextmanager
@@ -95,7 +93,7 @@ def _grids(figure: Figure) -> dict[GridSpec, dict[str, Any]]:
 
 def _tighten(figure: Figure, before: dict[str, float], grids: dict[GridSpec, Any]) -> None:
     defaults = {key: mpl.rcParams[f"figure.subplot.{key}"] for key in _PARAMS}  # type: ignore[index]
-    arguments, baseline = _tightened.get(figure, ({}, defaults))
+    arguments, baseline = vars(figure).get(_TIGHTENED, ({}, defaults))
     by_hand = {key: value for key, value in before.items() if value != baseline[key]}
     for grid, own in grids.items():
         by_hand |= own

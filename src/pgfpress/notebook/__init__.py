@@ -18,10 +18,18 @@ from matplotlib.figure import Figure
 from pgfpress import files
 from pgfpress.api.inputs import current_project
 from pgfpress.errors import PressError
-from pgfpress.notebook import transfer
+from pgfpress.script import copies
 from pgfpress.tex import process
 
+REQUEST, REPLY = "request.pickle", "reply.pickle"
 _SCREEN_PPI = 144  # half as large again as in print, which is about how papers are read on screen
+
+
+@dataclass(frozen=True)
+class PreviewRequest:
+    root: Path
+    name: str | None
+    copy: bytes  # of the figure; it is unpickled only once the backend is in place
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,23 +73,30 @@ def preview(figure: Figure, name: str | None = None) -> Preview:
         remedy = "Pass plt.gcf(), or the `.figure` of your axes."
         raise PressError(f"preview takes a Figure, not {type(figure).__name__}", remedy)
     project = current_project()
+    try:
+        request = PreviewRequest(project.root, name, copies.dump_with_code(figure, {}))
+    except Exception as error:  # each object that cannot be pickled raises what it likes
+        raise _refusal(str(error)) from error
     with files.scratch() as folder:
-        files.write(folder / transfer.REQUEST, transfer.pack(project.root, name, figure))
+        files.write(folder / REQUEST, pickle.dumps(request))
         command = [sys.executable, "-P", "-m", __name__, str(folder)]
         path = os.pathsep.join(os.path.abspath(entry) for entry in sys.path)
         env = {"PYTHONPATH": path, "MPLBACKEND": "agg"}
         done = process.run(command, cwd=Path.cwd(), env=env, timeout=project.timeout)
         if done.code:
-            raise transfer.refusal(done.output.strip().rpartition("\n")[2])
-        answer: tuple[bytes, float] | PressError = pickle.loads(
-            (folder / transfer.REPLY).read_bytes()
-        )
+            raise _refusal(done.output.strip().rpartition("\n")[2])
+        answer: tuple[bytes, float] | PressError = pickle.loads((folder / REPLY).read_bytes())
     if isinstance(answer, PressError):
         raise answer
     shown = Preview(Path(tempfile.mkdtemp(prefix="pgfpress-")) / "preview.png", answer[1])
     files.write(shown.path, answer[0])
     _open_at_a_prompt(shown.path)
     return shown
+
+
+def _refusal(reason: str) -> PressError:
+    remedy = "Save it from a script, and run `pgfpress build` and `pgfpress proof`."
+    return PressError(f"this figure cannot be previewed: {reason}", remedy)
 
 
 def _open_at_a_prompt(path: Path) -> None:

@@ -3,26 +3,24 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import pickle
 import sys
 from dataclasses import replace
 from pathlib import Path
-
-import matplotlib as mpl
 
 from pgfpress import files
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.isolation.isolate import isolate
-from pgfpress.layout import render, sizes
-from pgfpress.notebook.transfer import REPLY, REQUEST, PreviewRequest
+from pgfpress.layout import render
+from pgfpress.notebook import REPLY, REQUEST, PreviewRequest
 from pgfpress.pdf import as_png, page_size, render_first_page
 from pgfpress.probe.measurer import Measurer
 from pgfpress.probe.model import END, Slot
 from pgfpress.project import load_project
-from pgfpress.script.job import Job, Output
+from pgfpress.script import copies
+from pgfpress.script.job import Edition, Job, Output
 from pgfpress.script.session import Session, figure_name
 
 _PPI = 288
@@ -75,24 +73,14 @@ def _place(plan: Plan, name: str | None) -> tuple[DocumentState, Slot]:
 
 def _draw(request: PreviewRequest, state: DocumentState, slot: Slot) -> Output:
     project, name = state.cache.project, slot.name or "preview"
-    job = Job(
-        project=project,
-        document=state.document,
-        probe=state.probe,
-        script=project.root / name,
-        home=slot.name,
-        elsewhere=frozenset(),
-    )
+    edition = Edition(state.document, state.probe, home=slot.name, elsewhere=frozenset())
+    job = Job(project, (edition,), script=project.root / name)
     with contextlib.closing(Measurer(state.cache, state.probe)) as measurer:
-        session = Session(job, functools.partial(measurer.measure, name))
+        session = Session(job, lambda asked: measurer.measure(name, asked.slot, asked.tex))
         render.prepare(session)
-        mpl.rcParams.update(request.settings)  # type: ignore[arg-type]
-        figure = pickle.loads(request.figure)
-        size = request.size
-        fraction = None if size.width else size.fraction
-        sizes.ask(figure, fraction, size.width, size.height)
-        FigureCanvas(figure)
-        session.save(figure, name, str(project.root / f"{name}.pgf"), {})
+        with copies.loaded(request.copy) as (figure, options):
+            FigureCanvas(figure)
+            session.save(figure, name, str(project.root / f"{name}.pgf"), options)
     for error in session.result.errors:
         raise PressError(error.cause, error.remedy, figure=request.name)
     return session.result.outputs[name]

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import multiprocessing
 import os
 import random
 import sys
-import warnings
+import traceback
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -16,78 +17,79 @@ import matplotlib as mpl
 import numpy.random
 
 from pgfpress import files
+from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.errors import PressError
 from pgfpress.layout import render
 from pgfpress.mpl_boundary import patching, required
-from pgfpress.script import ending, failures, program, showing
-from pgfpress.script.job import Job, Result
-from pgfpress.script.saving import Saver
+from pgfpress.script import copies, ending, program, showing
+from pgfpress.script.job import Job, Results
+from pgfpress.script.saving import Interceptor, PaperReceiver
 from pgfpress.script.session import Session
 from pgfpress.tracking import hooking, imports, places, unseen
 from pgfpress.tracking.file_events import start_tracking
 from pgfpress.tracking.tracker import Tracker
 
+_MOST_CALLS = 12  # that an error shows
 
-def execute(
+
+def run(
     session: Session, scratch: Path, on_error: Callable[[BaseException], None] = lambda error: None
-) -> Result:
+) -> Results:
     """Run the session's script. This changes the process for good, so it can only be done once.
 
     `scratch` is an empty folder. `on_error` is shown the exception that ends the script, if any.
     """
-    job, result = session.job, session.result
+    job = session.job
     try:
         required.check()
     except PressError as error:
-        return Result(errors=[error])
-    _prepare_python(job)
-    Session.active = session
-    # A matplotlibrc in the home folder would make the figures differ between machines.
-    patching.set_defaults(_overridden_defaults())
-    render.install(session)
+        session.fail_script(error)
+        return session.conclude()
+    _prepare(session)
     showing.install(session.was_saved)
     tracker = start_tracking(job.project, scratch)
-    saver = Saver(session)
-    saver.install()
+    receiver, project = PaperReceiver(session), job.project
+    interceptor = Interceptor(receiver, project.root, scratch, keeps_old=project.skips_unused)
+    interceptor.install()
+    completed = True
     try:
-        _run(job, tracker, session.note)
-        result.completed = True
+        _run_script(job, tracker, session.note)
     except BaseException as error:
-        result.completed = isinstance(error, SystemExit) and not error.code
-        if not result.completed:
+        is_clean_exit = isinstance(error, SystemExit) and not error.code
+        if not is_clean_exit:
             on_error(error)
-            failure = failures.explain(error, job)
-            is_ignored = not job.project.ignore_later_errors.isdisjoint(saver.names)
-            result.completed = is_ignored and isinstance(error, Exception | SystemExit)
-            if result.completed:
-                place = f"{files.shown(str(failure.file), job.project.root)}:{failure.line}"
-                session.warn(f"ignore_later_errors passes over {place}: {failure.cause}")
-            else:
-                result.errors.append(failure)
-    if saver.unwritten.picture_needed:
-        return Result(repeat_with={"keeps_pictures": True})
-    if result.completed:
+            completed = _passes_over(error, session, receiver.names)
+    if completed:
         ending.wait_and_run_handlers()
-    saver.unwritten.forget()
+    interceptor.finish()
     with hooking.unwatched():
         tracker.unseen.add_variables()
     if tracker.may_have_written:
         ending.close_files(job.project.root)
-    _report(tracker, session)
+    return _results(session, tracker, completed)
+
+
+def draw_copies(session: Session) -> Results:
+    """Draw the figures that an earlier run has pickled, in place of running their script again."""
+    _prepare(session)
+    for name, copy in session.job.copies.items():
+        with copies.loaded(copy) as (figure, options):
+            FigureCanvas(figure)
+            session.save(figure, name, f"{name}.pgf", options)
     return session.conclude()
 
 
-def collect_warnings(session: Session) -> None:
-    """Keep Python's warnings for the build to report."""
-    root = session.job.project.root
-
-    def show(message: Any, category: type, filename: str, lineno: int, *rest: Any) -> None:
-        text = str(message).replace(f"{root}{os.sep}", "")
-        if category is not UserWarning and not places.is_library(filename):
-            text = f"{files.shown(filename, root)}:{lineno}: {text}"
-        session.warn(text)
-
-    warnings.showwarning = show  # type: ignore[assignment]
+def _passes_over(error: BaseException, session: Session, saved: set[str]) -> bool:
+    """Report the error that ended a script, and say whether `ignore_later_errors` excuses it."""
+    project, failure = session.job.project, explain(error, session.job)
+    if saved.intersection(project.ignore_later_errors) and isinstance(
+        error, Exception | SystemExit
+    ):
+        place = f"{files.shown(str(failure.file), project.root)}:{failure.line}"
+        session.warn(f"ignore_later_errors passes over {place}: {failure.cause}")
+        return True
+    session.fail_script(failure)
+    return False
 
 
 def _overridden_defaults() -> dict[str, Any]:
@@ -99,7 +101,9 @@ def _overridden_defaults() -> dict[str, Any]:
     }
 
 
-def _prepare_python(job: Job) -> None:
+def _prepare(session: Session) -> None:
+    """Set up Python as for `python SCRIPT`, and matplotlib to draw for the session."""
+    job = session.job
     os.chdir(job.folder)
     sys.argv = [str(job.script), *job.args]
     sys.path[:] = [str(job.script.parent), str(job.project.root), *filter(None, sys.path)]
@@ -107,6 +111,10 @@ def _prepare_python(job: Job) -> None:
     multiprocessing.current_process().name = "MainProcess"
     if job.entropy is not None:
         _seed(job.entropy)
+    Session.active = session
+    # A matplotlibrc in the home folder would make the figures differ between machines.
+    patching.set_defaults(_overridden_defaults())
+    render.install(session)
 
 
 def _seed(entropy: int) -> None:
@@ -121,7 +129,7 @@ def _seed(entropy: int) -> None:
     generators.randbits = source.getrandbits
 
 
-def _run(job: Job, tracker: Tracker, note: Callable[[str], None]) -> None:
+def _run_script(job: Job, tracker: Tracker, note: Callable[[str], None]) -> None:
     # Python's matplotlib reads the file in the working folder; the project's applies to all.
     for folder in dict.fromkeys((job.project.root, job.folder)):
         if (folder / "matplotlibrc").is_file():
@@ -132,14 +140,10 @@ def _run(job: Job, tracker: Tracker, note: Callable[[str], None]) -> None:
     program.execute(str(job.script), source, functools.partial(imports.inspect, tracker), note)
 
 
-def _report(tracker: Tracker, session: Session) -> None:
-    result, root = session.result, session.job.project.root
-    result.modules = places.installed_packages()
-    result.inputs = tracker.inputs()
-    # A script may open a figure's own place in figs/ to save into it, but the build installs that.
-    figs = session.job.document.figs
-    installed = {files.shown(figs / output.filename, root) for output in result.outputs.values()}
-    result.written = {path: h for path, h in tracker.written().items() if path not in installed}
+def _results(session: Session, tracker: Tracker, completed: bool) -> Results:
+    """Add to each edition's result what the script read and wrote."""
+    job, root = session.job, session.job.project.root
+    modules, inputs, written = places.installed_packages(), tracker.inputs(), tracker.written()
     if message := tracker.unseen.message():
         session.note(message)
     for folder in sorted(tracker.unseen.too_large):
@@ -148,3 +152,59 @@ def _report(tracker: Tracker, session: Session) -> None:
             f"(over {unseen.MOST_FILES:,} files or {unseen.MOST_BYTES // 10**9} GB); "
             "name what it reads with pgfpress.depends(...)"
         )
+    results = session.conclude()
+    # A script may open a figure's own place in figs/ to save into it, but the build installs that.
+    for position, result in results.items():
+        figs = job.editions[position].document.figs
+        for output in result.outputs.values():
+            written.pop(files.shown(figs / output.filename, root), None)
+    for result in results.values():
+        result.completed = completed
+        result.modules, result.inputs, result.written = modules, dict(inputs), dict(written)
+    return results
+
+
+def explain(error: BaseException, job: Job) -> PressError:
+    """Turn a script's exception into a short error, with the calls that led to it."""
+    frames = places.own_frames(traceback.walk_tb(error.__traceback__))
+    calls = [(frame.f_code.co_filename, line, frame.f_code.co_name) for frame, line in frames]
+    file: str
+    line: int | None
+    if isinstance(error, PressError) and error.file:
+        file, line, calls = error.file, error.line, calls if len(calls) > 1 else []
+    elif isinstance(error, SyntaxError) and error.filename and os.path.isabs(error.filename):
+        file, line = error.filename, error.lineno
+    else:
+        file, line, _ = calls.pop() if calls else (str(job.script), None, "")
+    cause, remedy = _cause_and_remedy(error, job)
+    callers = [
+        f"called from {files.shown(file, job.project.root)}:{line}"
+        + ("" if function == "<module>" else f", in {function}")
+        for (file, line, function), _ in itertools.groupby(reversed(calls))
+    ]
+    if len(callers) > _MOST_CALLS:
+        callers[_MOST_CALLS - 3 : -2] = ["…"]
+    remedy = "\n  ".join(filter(None, [*callers, remedy]))
+    return PressError(cause, remedy, file=file, line=line, figure=job.script.stem)
+
+
+def _cause_and_remedy(error: BaseException, job: Job) -> tuple[str, str]:
+    if isinstance(error, PressError):
+        return error.cause, error.remedy
+    text = str(error.msg if isinstance(error, SyntaxError) else error).strip()
+    cause = f"{type(error).__name__}: {' '.join(text.splitlines()[:4])[:400]}".rstrip(": ")
+    run = f"`pgfpress run {files.shown(job.script, job.project.root)}"
+    if isinstance(error, SystemExit):
+        remedy = "Let it run to its end."
+        if error.code == 2 and "argparse" in sys.modules:
+            remedy = "If it needs arguments, give them in a [[run]] entry of pgfpress.toml."
+        return f"the script exited with {error.code!r}", remedy
+    if isinstance(error, ModuleNotFoundError):
+        return cause, f"Install it: `{sys.executable} -m pip install PACKAGE`."
+    if isinstance(error, FileNotFoundError):
+        folder = files.relative(job.folder, job.project.root)
+        where = "the project's root" if folder == "." else f"{folder}/"
+        return cause, f"The script runs from {where}, so paths start there; [[run]] can set `cwd`."
+    if isinstance(error, EOFError) and "reading a line" in text:
+        return cause, f"A build cannot ask for input, but {run}` can."
+    return cause, f"Correct the script there. {run} --pdb` stops at the error."

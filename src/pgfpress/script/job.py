@@ -5,31 +5,44 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import Fingerprint
 from pgfpress.layout.siblings import AgreedLayout
-from pgfpress.probe.model import Place, Probe
+from pgfpress.probe.model import Probe
 from pgfpress.project import Document, Project
 from pgfpress.tex.box import Box
 from pgfpress.tex.values import Value
 
 
-@dataclass(frozen=True)
-class Job:
-    """One run of a script, for one document."""
+@dataclass(frozen=True, eq=False)
+class Edition:
+    """One document, with each figure at one of the widths at which that document inputs it."""
 
-    project: Project
     document: Document
     probe: Probe
-    script: Path
     home: str  # the slot in which text is measured until a savefig names the real one
     elsewhere: frozenset[str]  # names that only other documents input
-    widths: Mapping[str, float] = field(default_factory=dict)  # pt, in place of a figure's own
-    only: frozenset[str] | None = None  # in a further run, the figures that it is for
+    only: frozenset[str] | None = None  # for a further width, the figures that have one
     agreed: Mapping[str, AgreedLayout] = field(default_factory=dict)  # by figure
+    # Labels that the build has measured already, by slot and TeX. The script need not ask for them.
+    boxes: Mapping[tuple[str, str], Box] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Job:
+    """One run of a script.
+
+    It draws for all the editions, unless the script asks something to which they give different
+    answers. Then the first edition answers, and those that disagree are left out of the run.
+    """
+
+    project: Project
+    editions: tuple[Edition, ...]
+    script: Path
+    widths: Mapping[str, float] = field(default_factory=dict)  # pt, in place of a figure's own
     # A module-level function, called with each `DrawnFigure`. Its result is kept as `Output.extra`.
     extract: Callable[[Any], Any] | None = None
     args: tuple[str, ...] = ()  # what follows the script's name on its command line
@@ -37,15 +50,22 @@ class Job:
     entropy: int | None = None  # seeds the random numbers that the script does not seed itself
     # For each call of `pgfpress.panels` in turn, the name under which an earlier run saved it.
     panel_names: tuple[str | None, ...] = ()
-    keeps_pictures: bool = False  # savefig also makes matplotlib's own picture, to be read back
-    # Labels that the build has measured already, by slot and TeX. The script need not ask for them.
-    boxes: Mapping[tuple[str, str], Box] = field(default_factory=dict)
+    # If there are any, these entries of an earlier `Result.copies` are drawn, and no script runs.
+    copies: Mapping[str, bytes] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:
         """The working folder in which the script starts."""
         is_notebook = self.script.suffix == ".ipynb"
         return self.cwd or (self.script.parent if is_notebook else self.project.root)
+
+
+class Question(NamedTuple):
+    """A label that the script's process needs measured. The answer is a `Box` or a `PressError`."""
+
+    document: str  # its name
+    slot: str
+    tex: str
 
 
 @dataclass(frozen=True)
@@ -61,9 +81,16 @@ class Output:
     paths: tuple[str, ...] = ()  # the absolute paths under which the script saved the figure
 
 
+class Correction(NamedTuple):
+    """What a script asked before it named its figures was answered for the wrong slot."""
+
+    home: str  # as in `Edition`
+    panel_names: tuple[str | None, ...]  # as in `Job`
+
+
 @dataclass
 class Result:
-    """What a run made, what it has to say, and what it depends on."""
+    """What a run made for one edition, what it has to say, and what it depends on."""
 
     outputs: dict[str, Output] = field(default_factory=dict)  # by name
     values: dict[str, Value] = field(default_factory=dict)
@@ -74,14 +101,20 @@ class Result:
     printed: str = ""
     # The files that the script wrote itself and left behind, each with its SHA-256.
     written: dict[str, str] = field(default_factory=dict)
-    # If this is not empty, the run counts for nothing. Repeat it with these fields of `Job`.
-    repeat_with: dict[str, Any] = field(default_factory=dict)
+    correction: Correction | None = None  # with one, the run counts for nothing and is repeated
+    # By name, the pickled figures that may yet have to follow their siblings' layout.
+    copies: dict[str, bytes] = field(default_factory=dict)
     # What the outputs depend on:
     saved: list[str] = field(default_factory=list)  # names, those for other documents included
     inputs: dict[str, Fingerprint] = field(default_factory=dict)
     modules: list[str] = field(default_factory=list)  # the installed packages that it imported
-    slots: dict[str, Place] = field(default_factory=dict)  # by name
+    # The names whose places matter, each with the height in pt of the figure drawn there, if any.
+    slots: dict[str, float | None] = field(default_factory=dict)
     boxes: dict[str, dict[str, Box]] = field(default_factory=dict)  # by slot, then by label
     macros: dict[str, bool] = field(default_factory=dict)  # whether the manuscript defines each
     live: bool = False  # whether a label uses the manuscript's macros, references or values
     unknown_results: list[str] = field(default_factory=list)  # labels with an undefined \result
+
+
+# A run's results, by their editions' positions in `Job.editions`. The first is always there.
+Results = dict[int, Result]

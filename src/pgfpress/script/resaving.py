@@ -65,7 +65,7 @@ def combined(earlier: Options, later: Options) -> Options:
     return options
 
 
-def draw_alike(earlier: Options, later: Options, *, has_images: bool) -> bool:
+def draw_alike(earlier: Options, later: Options, has_images: bool) -> bool:
     """Return whether two sets of options give one figure the same file."""
     if has_images and _ppi(earlier) != _ppi(later):
         return False

@@ -1,19 +1,22 @@
-"""Decides what each call of savefig means: a figure of the paper, an ordinary picture, or both."""
+"""Intercepts savefig, and decides whether a call means a figure, an ordinary picture, or both."""
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import io
 import itertools
 import os
+import pickle
 import sys
 import tempfile
 import traceback
+import warnings
 import weakref
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import matplotlib as mpl
 from matplotlib.backend_bases import FigureCanvasBase
@@ -26,42 +29,83 @@ from pgfpress import files
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.mpl_boundary import mpl_private
 from pgfpress.project.model import Run
+from pgfpress.script import copies
+from pgfpress.script.deferred import DeferredFiles
 from pgfpress.script.names import figure_name, split_name
 from pgfpress.script.session import Session
-from pgfpress.script.unwritten import UnwrittenFiles
 from pgfpress.tracking import hooking
 
-_print_figure: Any = FigureCanvasBase.print_figure
+Options = Mapping[str, Any]  # savefig's
+print_with_matplotlib: Any = FigureCanvasBase.print_figure
 _parse_maths: Any = MathTextParser.parse
 _POSITIONAL = ("dpi", "facecolor", "edgecolor", "orientation", "format")
 _APPLIED = {*_POSITIONAL, "bbox_inches", "pad_inches", "bbox_extra_artists", "backend", "metadata"}
 _NO_FIGURES = ("raw", "rgba")  # these formats are bare pixels
 
 
+@dataclass(frozen=True)
+class Save:
+    """One call of savefig that names a file."""
+
+    canvas: FigureCanvasBase
+    path: str  # absolute, and with the suffix that matplotlib would add
+    kind: str  # the format, such as "pdf"
+    options: Options
+    is_temporary: bool
+    page: int = 1  # of a `PdfPages`
+
+
+class Receiver(Protocol):
+    """Where saved figures go: into the paper, or into adoption's list of what a script draws."""
+
+    def takes(self, path: str, *, is_temporary: bool) -> bool:
+        """Whether what is saved at this path may be a figure."""
+
+    def receive(self, save: Save) -> bytes | None:
+        """Take a figure. Return what its file holds, or None for matplotlib's own picture."""
+
+    def saved(self, save: Save) -> None:
+        """savefig is about to return, and nothing more will be drawn from the figure."""
+
+    def copied(self, source: str, copy: str) -> None:
+        """The script has copied or moved a saved file, which counts as a further savefig."""
+
+
 @dataclass
 class _Pages:
-    """A `PdfPages` whose pages are figures of the paper."""
+    """A `PdfPages` whose pages are figures."""
 
     path: str
     memory: io.BytesIO | None  # takes the place of its file, unless that is really written
     count: int = 0
+    failure: Exception | None = None  # why matplotlib could not draw one of the pages
 
 
-class Saver:
+class Interceptor:
     """Takes the place of matplotlib's `print_figure`, in which every savefig ends."""
 
-    def __init__(self, session: Session, *, only_pgf: bool = False) -> None:
-        """With `only_pgf`, as under plain Python, every other format is left to matplotlib."""
-        self.session = session
-        self.names: set[str] = set()  # of the figures that the script has saved so far
-        self.unwritten = UnwrittenFiles(self._save_copy, keeps_old=session.job.project.skips_unused)
+    def __init__(
+        self,
+        receiver: Receiver,
+        root: Path,
+        scratch: Path,
+        *,
+        keeps_old: bool,
+        only_pgf: bool = False,
+    ) -> None:
+        """`root` is the project's, and `scratch` and `keeps_old` are for `DeferredFiles`.
+
+        With `only_pgf`, as under plain Python, every other format is left to matplotlib.
+        """
+        self._receiver = receiver
+        self._root = root
         self._only_pgf = only_pgf
+        self._deferred = DeferredFiles(scratch, self._defers_copy, keeps_old=keeps_old)
         self._pages: weakref.WeakKeyDictionary[PdfPages, _Pages] = weakref.WeakKeyDictionary()
-        self._last: tuple[Figure, str, Mapping[str, Any]] | None = None
 
     def install(self) -> None:
         hooking.notice_temporary_files()
-        self.unwritten.install()
+        self._deferred.install()
 
         def print_figure(canvas: FigureCanvasBase, filename: Any, *args: Any, **named: Any) -> Any:
             return self._print(canvas, filename, dict(zip(_POSITIONAL, args, strict=False)) | named)
@@ -73,101 +117,80 @@ class Saver:
 
     def uninstall(self) -> None:
         """Give savefig back to matplotlib."""
-        FigureCanvasBase.print_figure = _print_figure  # type: ignore[method-assign]
-        self.unwritten.forget()
+        FigureCanvasBase.print_figure = print_with_matplotlib  # type: ignore[method-assign]
+        self.finish()
+
+    def finish(self) -> None:
+        """The script has ended, so no picture that is still deferred will be needed."""
+        self._deferred.finish()
 
     def _print(self, canvas: FigureCanvasBase, target: Any, options: dict[str, Any]) -> Any:
-        figure, path = canvas.figure, _path_of(target)
+        if isinstance(target, PdfPages) and target in self._pages:
+            return self._print_page(canvas, target, options)
+        path = _path_of(target)
         suffix = split_name(path)[1] if path else ""
         kind = str(options.get("format") or suffix[1:] or mpl.rcParams["savefig.format"]).lower()
         is_path = isinstance(target, str | os.PathLike)
         if path and is_path and not options.get("format") and not suffix:
             path = f"{path}.{kind}"
-        if isinstance(target, PdfPages) and target in self._pages:
-            return self._print_page(canvas, target, options)
-        if self._only_pgf and not (kind == "pgf" and path and self._is_figure(path)):
-            return _print_figure(canvas, target, **options)
-        if not path or kind in _NO_FIGURES or _is_animation() or not self._is_figure(path):
+        if self._only_pgf and not (kind == "pgf" and path and self._takes(path)):
+            return print_with_matplotlib(canvas, target, **options)
+        if not path or kind in _NO_FIGURES or _is_animation() or not self._takes(path):
             return _write_picture(canvas, path if is_path and path else target, kind, options)
-        name = self._save(canvas, path, options)
-        output = self.session.result.outputs.get(name or "")
-        if kind == "pgf":
-            content = output.content if output else b"% pgfpress left this figure out.\n"
-            if not is_path:
-                target.write(content.decode() if isinstance(target, io.TextIOBase) else content)
-            elif self._is_temporary(path):
-                files.write(Path(path), content)
-            else:
-                self.unwritten.add(path, lambda: content, len(content))
-        elif not is_path or self._is_temporary(path):
+        save = Save(canvas, path, kind, options, self._is_temporary(path))
+        content = self._receiver.receive(save)
+        if is_path and not save.is_temporary:
+            self._deferred.add(path, self._picture(save) if content is None else lambda: content)
+        elif content is None:
             _write_picture(canvas, path if is_path else target, kind, options)
+        elif is_path:
+            files.write(Path(path), content)
         else:
-            picture = _picture(canvas, kind, options) if self.session.job.keeps_pictures else None
-            self.unwritten.add(path, picture, len(output.content) if output else 1)
-        self._last = (figure, path, options)
-        self.session.remember_state(figure, name or "")
+            target.write(content.decode() if isinstance(target, io.TextIOBase) else content)
+        self._receiver.saved(save)
         return None
 
-    def _save(
-        self, canvas: FigureCanvasBase, path: str, options: Mapping[str, Any], page: int = 1
-    ) -> str | None:
-        """Hand the figure to the session, and return its name if it has one."""
-        session = self.session
-        if (name := self._name(path)) is None:
-            return None
-        name = name if page == 1 else f"{name}-{page}"
-        self.names.add(name)
-        for text in _overridden(options):
-            session.note(text)
-        if split_name(path)[1] != ".pgf" and not self._is_temporary(path):
-            figs = files.shown(session.job.document.figs, session.job.project.root)
-            session.note(f"savefig writes {figs}/NAME.pgf, whatever folder and format it names")
-        with mpl_private.override(canvas.figure, canvas=canvas):
-            FigureCanvas(canvas.figure)
-            session.save(canvas.figure, name, path, options)
-        return name
+    def _picture(self, save: Save) -> Callable[[], bytes]:
+        """A function that gives matplotlib's own picture of the figure as it stands now.
 
-    def _name(self, path: str) -> str | None:
-        """It is None where `saved_as` or `made_by` gives the name to another plot."""
-        job = self.session.job
-        saved_as, run = job.project.saved_as, Run(job.script, job.args, job.cwd)
-        with hooking.unwatched():
-            known = (name for name in saved_as if saved_as[name].resolve() == Path(path).resolve())
-            name = next(known, None)
-        if name is None and (name := figure_name(path)[0]) in saved_as:
-            return None
-        own_run = run.name(job.project.root)
-        return name if job.project.made_by.get(str(name), own_run) == own_run else None
+        Pickling takes a small part of the time that drawing does. But pickle keeps the script's own
+        functions by name, and they may answer otherwise later, so such a figure is drawn at once.
+        """
+        kind, file = save.kind, self._deferred.new_scratch_file()
 
-    def _is_figure(self, path: str) -> bool:
-        """A temporary file is a figure of the paper only if the manuscript inputs its name."""
-        if not self._is_temporary(path):
-            return True
-        name = split_name(path)[0]
-        if name and not hooking.is_temporary(path):  # `tempfile` makes up new names on every run
-            self.session.depend_on_slot(name)
-        return self.session.is_input(name)
+        def draw_copy() -> bytes:
+            with copies.loaded(file.read_bytes()) as (figure, options):
+                return _picture_bytes(figure.canvas, kind, options)
+
+        with contextlib.suppress(Exception), hooking.unwatched():
+            copy = copies.dump(save.canvas.figure, save.options, pickle.dumps)
+            if b"__main__" not in copy:
+                files.write(file, copy)
+                return draw_copy
+        try:
+            with warnings.catch_warnings(action="ignore"), hooking.unwatched():
+                files.write(file, _picture_bytes(save.canvas, kind, save.options))
+        except Exception as error:  # it only counts if the script asks for the file
+            return functools.partial(_raise, error)
+        return file.read_bytes
+
+    def _takes(self, path: str) -> bool:
+        return self._receiver.takes(path, is_temporary=self._is_temporary(path))
 
     def _is_temporary(self, path: str) -> bool:
         """A project may itself lie in the temporary folder, and save beside itself."""
         with hooking.unwatched():
             top, file = Path(tempfile.gettempdir()).resolve(), Path(path).resolve()
-            root = self.session.job.project.root
-            is_apart = file.is_relative_to(top) and root.parts[: len(top.parts) + 1] not in (
-                top.parts,
-                file.parts[: len(top.parts) + 1],
-            )
             is_device = file.exists() and not file.is_file() and not file.is_dir()
+        depth = len(top.parts) + 1
+        is_with_project = self._root.parts[:depth] in (top.parts, file.parts[:depth])
+        is_apart = file.is_relative_to(top) and not is_with_project
         return is_apart or is_device or hooking.is_temporary(path)
 
-    def _save_copy(self, source: str, copy: str) -> bool:
-        """Take a copy of a saved file for a further savefig. False means: really copy it."""
+    def _defers_copy(self, source: str, copy: str) -> bool:
         if self._only_pgf or self._is_temporary(copy):
             return False
-        if self._last and self._last[1] == source and split_name(copy)[1]:
-            figure, _, options = self._last
-            if not self.session.has_changed(figure, self._name(source) or ""):
-                self._save(figure.canvas, copy, options)
+        self._receiver.copied(source, copy)
         return True
 
     def _take_pdf_pages(self) -> None:
@@ -175,7 +198,8 @@ class Saver:
         count = PdfPages.get_pagecount
 
         def init(pages: PdfPages, filename: Any, *args: Any, **named: Any) -> None:
-            if (path := _path_of(filename)) and self._is_figure(path):
+            path = _path_of(filename)
+            if path and self._takes(path):
                 is_real = not isinstance(filename, str | os.PathLike) or self._is_temporary(path)
                 self._pages[pages] = _Pages(path, None if is_real else io.BytesIO())
                 filename = self._pages[pages].memory or filename
@@ -189,13 +213,84 @@ class Saver:
         backend_pgf.PdfPages = PdfPages  # type: ignore[misc,assignment]  # they have one interface
 
     def _print_page(self, canvas: FigureCanvasBase, target: Any, options: dict[str, Any]) -> None:
-        pages, keeps = self._pages[target], self.session.job.keeps_pictures
+        """Pages are drawn at once, since the script can add notes and metadata between them."""
+        pages = self._pages[target]
         pages.count += 1
-        self._save(canvas, pages.path, {**options, "backend": None}, pages.count)
-        if keeps or pages.memory is None:
+        is_temporary, memory = self._is_temporary(pages.path), pages.memory
+        save = Save(canvas, pages.path, "pdf", {**options, "backend": None}, is_temporary)
+        self._receiver.receive(replace(save, page=pages.count))
+        if memory is None:
             _write_picture(canvas, target, "pdf", options)
-        if pages.memory is not None:
-            self.unwritten.add(pages.path, pages.memory.getvalue if keeps else None, 1)
+            return
+        try:
+            with warnings.catch_warnings(action="ignore"), hooking.unwatched():
+                _write_picture(canvas, target, "pdf", options)
+        except Exception as error:  # it only counts if the script asks for the file
+            pages.failure = error
+        content = functools.partial(_raise, pages.failure) if pages.failure else memory.getvalue
+        self._deferred.add(pages.path, content)
+
+
+class PaperReceiver:
+    """Names each saved figure, and hands it to the session."""
+
+    def __init__(self, session: Session) -> None:
+        self.names: set[str] = set()  # of the figures that the script has saved so far
+        self._session = session
+        self._last: tuple[Figure, Save] | None = None
+
+    def takes(self, path: str, *, is_temporary: bool) -> bool:
+        """A temporary file is a figure of the paper only if the manuscript inputs its name."""
+        if not is_temporary:
+            return True
+        name = split_name(path)[0]
+        if name and not hooking.is_temporary(path):  # `tempfile` makes up new names on every run
+            self._session.depend_on_slot(name)
+        return self._session.is_input(name)
+
+    def receive(self, save: Save) -> bytes | None:
+        session, figure = self._session, save.canvas.figure
+        name = self._name(save.path)
+        if name is not None:
+            name = name if save.page == 1 else f"{name}-{save.page}"
+            self.names.add(name)
+            for text in _overridden(save.options):
+                session.note(text)
+            if split_name(save.path)[1] != ".pgf" and not save.is_temporary:
+                figs = files.shown(session.job.editions[0].document.figs, session.job.project.root)
+                session.note(f"savefig writes {figs}/NAME.pgf, whatever folder and format it names")
+            with mpl_private.override(figure, canvas=save.canvas):
+                FigureCanvas(figure)
+                session.save(figure, name, save.path, save.options)
+        if save.kind != "pgf":
+            return None
+        output = session.result.outputs.get(name or "")
+        return output.content if output else b"% pgfpress left this figure out.\n"
+
+    def saved(self, save: Save) -> None:
+        self._last = (save.canvas.figure, save)
+        self._session.remember_state(save.canvas.figure, self._name(save.path) or "")
+
+    def copied(self, source: str, copy: str) -> None:
+        if self._last is None or not split_name(copy)[1]:
+            return
+        figure, last = self._last
+        if last.path == source and not self._session.has_changed(figure, self._name(source) or ""):
+            self.receive(replace(last, canvas=figure.canvas, path=copy, is_temporary=False))
+
+    def _name(self, path: str) -> str | None:
+        """It is None where `saved_as` or `made_by` gives the name to another plot."""
+        job = self._session.job
+        saved_as = job.project.saved_as
+        with hooking.unwatched():
+            known = (name for name in saved_as if saved_as[name].resolve() == Path(path).resolve())
+            name = next(known, None)
+        if name is None:
+            name = figure_name(path)[0]
+            if name in saved_as:
+                return None
+        own_run = Run(job.script, job.args, job.cwd).name(job.project.root)
+        return name if job.project.made_by.get(name, own_run) == own_run else None
 
 
 def parse_any_maths(parser: MathTextParser[Any], text: str, *args: Any, **named: Any) -> Any:
@@ -206,34 +301,26 @@ def parse_any_maths(parser: MathTextParser[Any], text: str, *args: Any, **named:
         return _parse_maths(parser, text.replace("$", "").replace("\\", ""), *args, **named)
 
 
-def _write_picture(
-    canvas: FigureCanvasBase, target: Any, kind: str, options: Mapping[str, Any]
-) -> Any:
+def _write_picture(canvas: FigureCanvasBase, target: Any, kind: str, options: Options) -> Any:
     """Write what matplotlib itself would."""
     figure = canvas.figure
     with (
         mpl_private.override(figure, canvas=canvas),
         mpl_private.override(MathTextParser, parse=parse_any_maths),
     ):
-        return _print_figure(FigureCanvasBase(figure), target, **{**options, "format": kind})
+        return print_with_matplotlib(
+            FigureCanvasBase(figure), target, **{**options, "format": kind}
+        )
 
 
-def _picture(
-    canvas: FigureCanvasBase, kind: str, options: Mapping[str, Any]
-) -> Callable[[], bytes]:
-    """Make matplotlib's own picture now. A failure only counts if the script asks for the file."""
-    memory, failures = io.BytesIO(), []
-    try:
-        _write_picture(canvas, memory, kind, options)
-    except Exception as error:
-        failures.append(error)
+def _picture_bytes(canvas: FigureCanvasBase, kind: str, options: Options) -> bytes:
+    memory = io.BytesIO()
+    _write_picture(canvas, memory, kind, options)
+    return memory.getvalue()
 
-    def content() -> bytes:
-        if failures:
-            raise failures[0]
-        return memory.getvalue()
 
-    return content
+def _raise(error: Exception) -> bytes:
+    raise error
 
 
 def _path_of(target: Any) -> str | None:
@@ -251,7 +338,7 @@ def _is_animation() -> bool:
     return any(frame.f_globals.get("__name__") == "matplotlib.animation" for frame, _ in frames)
 
 
-def _overridden(options: Mapping[str, Any]) -> Iterator[str]:
+def _overridden(options: Options) -> Iterator[str]:
     """A note for each of savefig's arguments that means nothing to a figure of the paper."""
     for name, value in options.items():
         if name not in _APPLIED and value is not None:

@@ -2,107 +2,176 @@
 
 from __future__ import annotations
 
+import contextlib
+import functools
 import os
 import sys
+import threading
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, ParamSpec
 
 from matplotlib.figure import Figure
 
 from pgfpress import files, generated
 from pgfpress.backend.text_metrics import OwnMetrics, TextMetrics
 from pgfpress.errors import PressError
+from pgfpress.layout import legend_arrangement
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.probe.in_slot import in_slot
-from pgfpress.probe.model import END, Slot, placement
-from pgfpress.script import names, resaving
-from pgfpress.script.first_guesses import FirstGuesses
-from pgfpress.script.job import Job, Output, Result
+from pgfpress.probe.model import Slot
+from pgfpress.script import copies, names, resaving
+from pgfpress.script.editions import EditionWork, Measure, SlotGuesses
+from pgfpress.script.job import Job, Output, Result, Results
 from pgfpress.script.names import SavedFigure
 from pgfpress.script.names import figure_name as figure_name
 from pgfpress.script.render_figure import Destination, render_figure
 from pgfpress.tex import prelude
 from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text.glyphs import LabelError
-from pgfpress.text.state import PRINTED
-from pgfpress.text.typesetter import Typesetter
-from pgfpress.tracking import places
+from pgfpress.tracking import hooking, places
+
+P = ParamSpec("P")
+
+
+def for_each_document(publish: Callable[P, None]) -> Callable[P, None]:
+    """Make a function that publishes a value or a table run once for each of a run's documents."""
+
+    @functools.wraps(publish)
+    def publish_in_each(*args: P.args, **kwargs: P.kwargs) -> None:
+        if Session.active:
+            Session.active.in_each_document(lambda: publish(*args, **kwargs))
+        else:
+            publish(*args, **kwargs)
+
+    return publish_in_each
 
 
 class Session:
+    """Whatever the script hands over is made for one edition after the other.
+
+    `result`, `metrics`, `add` and the like refer to the edition whose turn it is. While the
+    script's own code runs, that is the first.
+    """
+
     active: ClassVar[Session | None] = None  # a process runs one script
 
-    def __init__(
-        self, job: Job, measure: Callable[[str, str], Box], *, can_run_again: bool = False
-    ) -> None:
-        """`measure` takes a slot's name and a label's TeX. Only a build `can_run_again`."""
+    def __init__(self, job: Job, measure: Measure, *, is_build: bool = False) -> None:
         self.job = job
-        self.can_run_again = can_run_again
-        self.result = Result()
         self.source = files.relative(job.script, job.project.root)
         self.saves = 0  # it grows whenever the script hands over a figure or a table
-        self._measure = measure
-        self._metrics: dict[str, TextMetrics] = {}
-        self._own_metrics: dict[str, TextMetrics] = {}
-        self._measuring_in = job.home
+        self._is_build = is_build
+        self._all = [EditionWork(job.project, edition, measure) for edition in job.editions]
+        self._kept = list(self._all)  # those that agree with all that the script has been told
+        self._first = self._all[0]
+        self._turn: tuple[EditionWork, Slot] | None = None
+        self._turn_lock = threading.RLock()  # a script may publish from several threads
+        self._script_metrics: dict[bool, TextMetrics] = {}  # by whether they are the manuscript's
         self._saved: dict[str, SavedFigure] = {}  # by folded name
         self._figures: weakref.WeakSet[Figure] = weakref.WeakSet()
-        self._guesses = FirstGuesses(job)
+        self._guesses = SlotGuesses(job)
         self._process = os.getpid()
 
     @property
+    def result(self) -> Result:
+        return self._work.result
+
+    @property
     def metrics(self) -> TextMetrics:
-        """Measures text at the slot of the figure that is being saved, or else at `job.home`."""
-        if self._measuring_in not in self._metrics:
-            slot = self.job.probe.slot(self._measuring_in)
-            assert slot is not None
-            self.depend_on_slot(slot.name)
-            self._metrics[slot.name] = TextMetrics(self._typesetter(slot), self.note)
-        return self._metrics[self._measuring_in]
+        """Measures text at the slot of the figure that is being made, or else at the home slot."""
+        work, slot = self._turn or (self._first, self._first.home)
+        return work.metrics(slot)
 
-    def metrics_for(self, figure: Figure) -> TextMetrics:
-        """The metrics that a script sees: matplotlib's, unless it asks for the figure's size."""
-        if request_for(figure) is not SizeRequest.DEFAULT:
-            return self.metrics
-        if self._measuring_in not in self._own_metrics:
-            self._own_metrics[self._measuring_in] = OwnMetrics(self.metrics.typesetter)
-        return self._own_metrics[self._measuring_in]
+    @property
+    def _work(self) -> EditionWork:
+        return self._turn[0] if self._turn else self._first
 
-    def require_own_process(self) -> None:
-        """Refuse to go on in a forked copy of the script, whose work would be lost with it."""
-        if os.getpid() != self._process:
-            raise RuntimeError(
-                "figures and values cannot be made in a process that the script starts; "
-                "compute there, and draw in the script itself"
-            )
+    # What a script can ask. Editions that would answer otherwise are left for another run.
 
-    def note(self, text: str) -> None:
-        if text not in self.result.notes:
-            self.result.notes.append(text)
+    def keep_to_first_edition(self) -> None:
+        self._kept = [self._first]
 
-    def warn(self, text: str) -> None:
-        if text not in self.result.warnings:
-            self.result.warnings.append(text)
-
-    def depend_on_slot(self, name: str, height: float | None = None) -> None:
-        """Have the script run again if the place of `name` changes. `height` is as drawn, in pt."""
-        if height is not None or name not in self.result.slots:
-            self.result.slots[name] = placement(name, self.job.probe, self.job.elsewhere, height)
-
-    def is_input(self, name: str) -> bool:
-        """Whether any document inputs a figure or table of this name."""
-        return name in self.job.elsewhere or name in self.job.probe.names()
+    def document_name(self) -> str:
+        document = self._work.edition.document
+        if not self._turn:
+            self._kept = [work for work in self._kept if work.edition.document == document]
+        return document.name
 
     def start_size(self, figure: Figure, request: SizeRequest) -> tuple[float, float]:
         """The size in inches at which a new figure of panels will later be drawn."""
+        self.keep_to_first_edition()
         own = (figure.get_figwidth(), figure.get_figheight())
-        if (slot := self._guesses.slot_for(figure)) is None:
+        slot = self._guesses.slot_for(figure)
+        if slot is None:
             return request.inches(None, own)
         forced = self.job.widths.get(slot.name)
         room = slot.width_for(own[0] * PT_PER_INCH, own[1] * PT_PER_INCH) / PT_PER_INCH
         return request.inches(room, own, forced and forced / PT_PER_INCH)
+
+    def metrics_for(self, figure: Figure) -> TextMetrics:
+        """The metrics that a script sees: matplotlib's, unless it asks for the figure's size."""
+        is_sized = request_for(figure) is not SizeRequest.DEFAULT
+        if self._turn:
+            work, slot = self._turn
+            return work.metrics(slot) if is_sized else work.own_metrics(slot)
+        self._guesses.has_measured |= is_sized
+        if is_sized not in self._script_metrics:
+            typesetter = self._first.typesetter(self._first.home, self._box_for_script)
+            metrics = TextMetrics(typesetter, self.note) if is_sized else OwnMetrics(typesetter)
+            self._script_metrics[is_sized] = metrics
+        return self._script_metrics[is_sized]
+
+    def _box_for_script(self, slot: Slot, tex: str) -> Box:
+        box = self._first.box(slot, tex)
+        agreeing = [self._first]
+        for work in self._kept[1:]:
+            with contextlib.suppress(PressError):  # its own run will report that
+                if work.box(work.home, tex) == box:
+                    agreeing.append(work)
+        self._kept = agreeing
+        return box
+
+    # What a script hands over.
+
+    def in_each_document(self, publish: Callable[[], None]) -> None:
+        """Only an error for the first document stops the script."""
+        self.require_own_process()
+        with self._turn_lock:
+            if self._turn:  # such as a value that a table's format publishes
+                publish()
+                return
+        with self._turn_of(self._first, self._first.home):
+            publish()
+        for work in self._kept[1:]:
+            if work.edition.only is None:  # values and tables are the same at every width
+                with self._turn_of(work, work.home):
+                    try:
+                        publish()
+                    except PressError as error:
+                        self.fail(error, self.job.script.stem)
+
+    def in_each_slot(self, name: str, make: Callable[[Slot], None]) -> None:
+        """Call `make` for each edition that takes this figure. An error stops only that call."""
+        self.require_own_process()
+        self._note_saved(name)
+        self.depend_on_slot(name)
+        if name in self._first.edition.elsewhere and not self._is_build:
+            self.note(f"only another document inputs {name}, so it is left for a build to draw")
+        for work in self._kept:
+            if work.takes(name):
+                try:
+                    slot = work.slot_of(name)
+                    with self._turn_of(work, slot):
+                        make(slot)
+                except PressError as error:
+                    with self._turn_of(work, work.home):
+                        self.fail(error, name)
+
+    def wants(self, name: str) -> bool:
+        """Note that the script makes the table `name`, and say whether this document gets it."""
+        self._note_saved(name)
+        return self._work.takes(name, at_any_width=True)
 
     def save(self, figure: Figure, name: str, path: str, options: Mapping[str, Any]) -> None:
         """Draw a figure for the paper. `path` and `options` are what savefig was given."""
@@ -115,63 +184,28 @@ class Session:
         saved = SavedFigure.of(figure, name, path)
         try:
             earlier = self._take_name(saved)
-            saved.options = options
-            if earlier and earlier.state == resaving.figure_state(figure):
-                saved.options = resaving.combined(earlier.options, options)
-                saved.checksums |= earlier.checksums
-                output = self.result.outputs.get(name)
-                has_images = bool(output and output.sidecars)
-                if resaving.draw_alike(earlier.options, saved.options, has_images=has_images):
-                    return
-            self._guesses.saved(figure, name)
-            if slot := self.enter(name):
-                self._draw(figure, name, slot, saved.options)
-                saved.checksums.add(names.checksum(figure))
         except PressError as error:
-            self.fail(error, name)
-        finally:
-            self.leave()
+            self._fail_everywhere(error, name)
+            return
+        saved.options = options
+        if earlier and earlier.state == resaving.figure_state(figure):
+            saved.options = resaving.combined(earlier.options, options)
+            saved.checksums |= earlier.checksums
+        else:
+            earlier = None
+        if legend_arrangement.is_waiting(figure):
+            self.keep_to_first_edition()  # placing `pgfpress.legend` changes the figure for good
 
-    def remember_state(self, figure: Figure, name: str) -> None:
-        """Call this as savefig returns. If the figure stays as it is, it is not drawn again."""
-        if saved := self._saved.get(files.folded(name)):
-            saved.state = resaving.figure_state(figure)
+        def draw_unless_drawn(slot: Slot) -> None:
+            output = self.result.outputs.get(name)
+            has_images = bool(output and output.sidecars)
+            if earlier and resaving.draw_alike(earlier.options, saved.options, has_images):
+                return
+            self._draw(figure, name, slot, saved.options)
+            saved.checksums.add(names.checksum(figure))
 
-    def was_saved(self, figure: Figure) -> bool:
-        return figure in self._figures
-
-    def has_changed(self, figure: Figure, name: str) -> bool:
-        """Whether a figure differs from what was saved under this name."""
-        saved = self._saved.get(files.folded(name))
-        return saved is not None and names.checksum(figure) not in saved.checksums
-
-    def enter(self, name: str) -> Slot | None:
-        """Measure in this figure's slot until `leave`. None means that this run leaves it out."""
-        job = self.job
-        self.depend_on_slot(name)
-        if name in job.elsewhere and not self.can_run_again:
-            self.note(f"only another document inputs {name}, so it is left for a build to draw")
-        if not self.wants(name) or (job.only is not None and name not in job.only):
-            return None
-        slot = job.probe.slot(name) or job.probe.slot(END)
-        if slot is None:
-            assert job.probe.stopped is not None
-            cause, remedy, file, line = job.probe.stopped
-            raise PressError(f"its place is unknown. {cause}", remedy, file=file, line=line)
-        self._measuring_in = slot.name
-        return slot
-
-    def leave(self) -> None:
-        self._measuring_in = self.job.home
-
-    def wants(self, name: str) -> bool:
-        """Note that the script makes `name`, and say whether this document gets it."""
-        self.saves += 1
-        if name not in self.result.saved:
-            self.result.saved.append(name)
-        job = self.job
-        is_paper = job.document == job.project.paper
-        return name in job.probe.names() or (is_paper and name not in job.elsewhere)
+        self._guesses.saved(figure, name)
+        self.in_each_slot(name, draw_unless_drawn)
 
     def add(self, name: str, suffix: str, body: str, slot: Slot | None, **rest: Any) -> None:
         """Keep a generated file. With a slot, it warns in TeX's log when that slot changes."""
@@ -187,12 +221,56 @@ class Session:
                 raise PressError(cause, "Rename one of them.")
         self.result.outputs[name] = Output(name, name + suffix, content, **rest)
 
+    def remember_state(self, figure: Figure, name: str) -> None:
+        """Call this as savefig returns. If the figure stays as it is, it is not drawn again."""
+        if saved := self._saved.get(files.folded(name)):
+            saved.state = resaving.figure_state(figure)
+
+    def was_saved(self, figure: Figure) -> bool:
+        return figure in self._figures
+
+    def has_changed(self, figure: Figure, name: str) -> bool:
+        """Whether a figure differs from what was saved under this name."""
+        saved = self._saved.get(files.folded(name))
+        return saved is not None and names.checksum(figure) not in saved.checksums
+
+    def is_input(self, name: str) -> bool:
+        """Whether any document inputs a figure or table of this name."""
+        edition = self._first.edition
+        return name in edition.elsewhere or name in edition.probe.names()
+
+    def depend_on_slot(self, name: str) -> None:
+        for work in self._kept:
+            work.depend_on_slot(name)
+
+    def require_own_process(self) -> None:
+        """Refuse to go on in a forked copy of the script, whose work would be lost with it."""
+        if os.getpid() != self._process:
+            raise RuntimeError(
+                "figures and values cannot be made in a process that the script starts; "
+                "compute there, and draw in the script itself"
+            )
+
+    # What a run has to say.
+
+    def note(self, text: str) -> None:
+        self._work.note(text)
+
+    def warn(self, text: str) -> None:
+        if text not in self.result.warnings:
+            self.result.warnings.append(text)
+
     def fail(self, error: PressError, figure: str) -> None:
         """Keep an error in one figure, and let the script go on to its others."""
         error.figure = error.figure or figure
         if error.file is None:
             error.file, error.line = places.caller(sys._getframe())
         self.result.errors.append(error)
+
+    def fail_script(self, error: PressError) -> None:
+        """Keep an error in the script itself, which counts for every edition."""
+        for work in self._all:
+            work.result.errors.append(error)
 
     def refuse(self, figure: str, label: str, refusal: LabelError) -> None:
         """Keep the error in a label, placed at the line that spells the label."""
@@ -202,18 +280,36 @@ class Session:
         error = PressError(f"label {places.quoted(shown)}: {cause}", remedy, file=file, line=line)
         self.fail(error, figure)
 
-    def conclude(self) -> Result:
-        result = self.result
-        for metrics in self._metrics.values():
-            result.macros |= metrics.typesetter.asked
-            result.live |= metrics.typesetter.live
-        for saved in self._saved.values():
-            if output := result.outputs.get(saved.name):
-                result.outputs[saved.name] = replace(output, paths=tuple(saved.paths))
-        if self.can_run_again and result.completed:
-            has_measured = self.job.home in result.boxes
-            result.repeat_with |= self._guesses.corrections(has_measured=has_measured)
-        return result
+    def conclude(self) -> Results:
+        """The results so far, of the editions that are still in the run."""
+        for work in self._kept:
+            work.record_macros()
+            outputs = work.result.outputs
+            for saved in self._saved.values():
+                if saved.name in outputs:
+                    outputs[saved.name] = replace(outputs[saved.name], paths=tuple(saved.paths))
+        self._first.result.correction = self._guesses.correction()
+        return {self._all.index(work): work.result for work in self._kept}
+
+    @contextlib.contextmanager
+    def _turn_of(self, work: EditionWork, slot: Slot) -> Iterator[None]:
+        with self._turn_lock:
+            before, self._turn = self._turn, (work, slot)
+            try:
+                yield
+            finally:
+                self._turn = before
+
+    def _fail_everywhere(self, error: PressError, figure: str) -> None:
+        for work in self._kept:
+            with self._turn_of(work, work.home):
+                self.fail(error, figure)
+
+    def _note_saved(self, name: str) -> None:
+        self.saves += 1
+        for work in self._kept:
+            if name not in work.result.saved:
+                work.result.saved.append(name)
 
     def _take_name(self, later: SavedFigure) -> SavedFigure | None:
         """Give the name to this save of a figure, and return the save that had it."""
@@ -240,14 +336,14 @@ class Session:
         self.warn(f"{cause}; the later counts")
 
     def _draw(self, figure: Figure, name: str, slot: Slot, options: Mapping[str, Any]) -> None:
-        job = self.job
+        job, work, result = self.job, self._work, self.result
         destination = Destination(
             project=job.project,
-            document=job.document,
+            document=work.edition.document,
             slot=slot,
             name=name,
             forced_width=job.widths.get(name),
-            agreed=job.agreed.get(name),
+            agreed=work.edition.agreed.get(name),
             extract=job.extract,
         )
         metrics = (self.metrics, self.metrics_for(figure))
@@ -257,40 +353,16 @@ class Session:
         for label, missing in rendered.undefined.items():
             message = f"{name}: label {places.quoted(label)}: {missing} is not defined"
             is_result = missing.startswith("\\result")
-            (self.result.unknown_results if is_result else self.result.warnings).append(message)
-        if rendered.facts:
-            self.depend_on_slot(name, rendered.facts.height * PT_PER_BP)
-        if not rendered.refused:
-            kept = {"sidecars": rendered.sidecars, "facts": rendered.facts, "extra": rendered.extra}
-            self.add(name, ".pgf", rendered.body, slot, **kept)
-            self._record_printed(slot)
-
-    def _record_printed(self, slot: Slot) -> None:
-        """Record the figure's labels with state, which decide how later figures' labels print."""
-        boxes = self.result.boxes.get(slot.name, {})
-        for earlier in [tex for tex in boxes if tex.startswith(PRINTED)]:
-            del boxes[earlier]
-        typesetter = self.metrics.typesetter
-        if typesetter.printed and slot.name != END:
-            boxes[typesetter.printed_tex()] = Box()
-
-    def _typesetter(self, slot: Slot) -> Typesetter:
-        known: dict[str, Box] = {}
-
-        def measure(tex: str) -> Box:
-            if tex not in known:
-                box = known[tex] = self._measure(slot.name, tex)
-                # Failed measurements are recorded too, or the next run would start TeX for them.
-                self.result.boxes.setdefault(slot.name, {})[tex] = box
-            return known[tex]
-
-        job = self.job
-        return Typesetter(
-            measure=measure,
-            family=slot.family,
-            families=slot.families,
-            encoding=slot.encoding,
-            reads_utf8=job.document.engine == "pdflatex" and job.probe.input_encoding == "utf8",
-            own_macros=frozenset(job.probe.macros),
-            commands=job.project.commands,
-        )
+            (result.unknown_results if is_result else result.warnings).append(message)
+        if rendered.refused or rendered.facts is None:
+            return
+        result.slots[name] = rendered.facts.height * PT_PER_BP
+        kept = {"sidecars": rendered.sidecars, "facts": rendered.facts, "extra": rendered.extra}
+        self.add(name, ".pgf", rendered.body, slot, **kept)
+        work.record_printed(slot)
+        result.copies.pop(name, None)
+        may_follow = rendered.facts.fit.proposal and work.edition.only is None
+        if self._is_build and not job.copies and may_follow and work.has_siblings(slot):
+            # Without a copy, the script has to run again if its figure is to follow a sibling.
+            with contextlib.suppress(Exception), hooking.unwatched():
+                result.copies[name] = copies.dump_with_code(figure, options)

@@ -1,16 +1,19 @@
-"""The files that savefig named but did not write, since the figure went to figs/ instead.
+"""The pictures that savefig named but has not written, since the figure went to figs/ instead.
 
-To the script they seem to be there. One that it goes on to read is written at that moment.
+Drawing them takes time, and they would replace the author's own files. So each is drawn only when
+the script needs it. If the script reads it, lists it or names it to a program, it is written at its
+path. If the script only asks whether it exists or how large it is, it is written in a scratch
+folder, and the question is put to that file.
 """
 
 from __future__ import annotations
 
+import functools
 import glob
 import os
 import shutil
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -23,32 +26,36 @@ from pgfpress.tracking.tracker import Tracker
 _EVENTS = {"open", "glob.glob/2", *PATH_GLOBS, *LISTINGS, *hooking.PROGRAM_EVENTS}
 
 
-class PictureNeeded(BaseException):
-    """The script reads a picture that this run did not make. Run it with `Job.keeps_pictures`."""
-
-
-@dataclass(frozen=True)
-class _File:
-    content: Callable[[], bytes] | None  # None if the picture was not made
-    size: int
-
-
-class UnwrittenFiles:
-    def __init__(self, save_copy: Callable[[str, str], bool], *, keeps_old: bool) -> None:
-        """`save_copy` is asked whether a copy of such a file may stay unwritten too.
+class DeferredFiles:
+    def __init__(
+        self, scratch: Path, save_copy: Callable[[str, str], bool], *, keeps_old: bool
+    ) -> None:
+        """`save_copy` is asked whether a copy of such a file may be deferred too.
 
         With `keeps_old`, a picture that had to be written over is put back at the end.
         """
+        self._scratch = scratch
+        self._save_copy = save_copy
         self._keeps_old = keeps_old
         self._old: dict[Path, bytes] = {}
-        self.picture_needed = False
-        self._save_copy = save_copy
-        self._files: dict[str, _File] = {}
+        self._files: dict[str, Callable[[], Path]] = {}  # by path, what makes it in `scratch`
+        self._count = 0
 
-    def add(self, path: str, content: Callable[[], bytes] | None, size: int) -> None:
-        self._files[path] = _File(content, size)
+    def add(self, path: str, content: Callable[[], bytes]) -> None:
+        file = self.new_scratch_file()
 
-    def forget(self) -> None:
+        @functools.cache
+        def make() -> Path:
+            files.write(file, content())
+            return file
+
+        self._files[path] = make
+
+    def new_scratch_file(self) -> Path:
+        self._count += 1
+        return self._scratch / f"deferred-{self._count}"
+
+    def finish(self) -> None:
         self._files.clear()
         with hooking.unwatched():
             while self._old:
@@ -74,19 +81,15 @@ class UnwrittenFiles:
 
     def _stat(self, original: Callable[..., Any], *args: Any, **named: Any) -> Any:
         """Scripts test for the file that they have just saved, or print its size."""
-        if not (path := self._find(args[0] if args else None, named.get("dir_fd"))):
+        path = self._find(args[0] if args else None, named.get("dir_fd"))
+        if not path:
             return original(*args, **named)
-        if original.__name__ == "getsize":
-            return self._files[path].size
-        with hooking.unwatched():  # any real file answers the other questions
-            model = original(__file__, *args[1:], **named)
-        if not isinstance(model, os.stat_result):
-            return model
-        times = {f"st_{t}time_ns": getattr(model, f"st_{t}time_ns") for t in "amc"}
-        return os.stat_result((*model[:6], self._files[path].size, *model[7:]), times)
+        with hooking.unwatched():
+            return original(self._files[path](), *args[1:], **named)
 
     def _remove(self, original: Callable[..., Any], *args: Any, **named: Any) -> Any:
-        if not (path := self._find(args[0] if args else None, named.get("dir_fd"))):
+        path = self._find(args[0] if args else None, named.get("dir_fd"))
+        if not path:
             return original(*args, **named)
         del self._files[path]
         return None
@@ -109,7 +112,8 @@ class UnwrittenFiles:
         if not self._files or not hooking.is_watching():
             return
         if event == "open":
-            if (path := self._find(args[0])) and args[2] & os.O_TRUNC:
+            path = self._find(args[0])
+            if path and args[2] & os.O_TRUNC:
                 del self._files[path]
             elif path:
                 self._write(path)
@@ -140,14 +144,10 @@ class UnwrittenFiles:
                     self._write(path)
 
     def _write(self, path: str) -> None:
-        content = self._files[path].content
-        if content is None:
-            self.picture_needed = True  # in case the script catches everything
-            raise PictureNeeded
-        del self._files[path]
+        make = self._files.pop(path)
         if Tracker.active:
             Tracker.active.wrote(path, replaced=True)
         with hooking.unwatched():
             if self._keeps_old and os.path.isfile(path):
                 self._old.setdefault(Path(path), Path(path).read_bytes())
-            files.write(Path(path), content())
+            files.write(Path(path), make().read_bytes())

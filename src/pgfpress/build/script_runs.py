@@ -1,0 +1,169 @@
+"""Gets all of a script's renderings out of as few runs as will do, which is usually one.
+
+One run draws for every document and width. A script that asks which of them it draws for leaves
+some out, and runs again for those. A figure that has to follow its siblings is drawn again from a
+pickled copy.
+"""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from pgfpress.errors import PressError
+from pgfpress.layout.siblings import AgreedLayout
+from pgfpress.project import Document
+from pgfpress.script.job import Edition, Job, Output, Result, Results
+
+Run = Callable[[Job], Results]
+_SEED = "Seed its random numbers, and publish nothing that depends on the clock."
+
+
+@dataclass
+class JoinedResult(Result):
+    """What a script made for one document. `outputs` and `slots` are for each first width."""
+
+    agreed: Mapping[str, AgreedLayout] = field(default_factory=dict)  # as in its `Edition`
+    # For each further width, the figures that were drawn at it and their entries of `slots`.
+    further_outputs: list[dict[str, Output]] = field(default_factory=list)
+    further_slots: list[dict[str, float | None]] = field(default_factory=list)
+
+    def renderings(self, name: str) -> list[Output]:
+        return [each[name] for each in (self.outputs, *self.further_outputs) if name in each]
+
+    def figures(self) -> set[str]:
+        return {name for name, output in self.outputs.items() if output.facts}
+
+    def add_width(self, other: Result, names: Collection[str]) -> None:
+        """Add the result that has these figures at their next width."""
+        self.further_outputs.append({n: other.outputs[n] for n in other.outputs if n in names})
+        self.further_slots.append({n: other.slots[n] for n in other.slots if n in names})
+        self.add_findings(other)
+        if not other.completed:
+            self.completed, self.printed = False, other.printed or self.printed
+        # The earlier look counts, should a file have changed, unless the script itself rewrote it.
+        rewritten = {f"file:{path}" for path in other.written}
+        later = {key: state for key, state in other.inputs.items() if key in rewritten}
+        self.inputs = other.inputs | self.inputs | later
+        self.written |= other.written
+        self.modules = sorted({*self.modules, *other.modules})
+
+    def add_findings(self, other: Result) -> None:
+        """Add what another drawing has measured and has to say. What both say is said once."""
+        known = {str(error) for error in self.errors}
+        self.errors = self.errors + [error for error in other.errors if str(error) not in known]
+        self.notes = list(dict.fromkeys(self.notes + other.notes))
+        self.warnings = list(dict.fromkeys(self.warnings + other.warnings))
+        self.unknown_results = list(dict.fromkeys(self.unknown_results + other.unknown_results))
+        self.macros |= other.macros
+        self.live |= other.live
+        for slot, boxes in other.boxes.items():
+            self.boxes.setdefault(slot, {}).update(boxes)
+
+
+def run_script(run: Run, job: Job, due: Collection[Document]) -> dict[Document, JoinedResult]:
+    """Draw the job's editions, of which each document's first width comes before its others.
+
+    A document that is not `due` gets a result only if the script saves something that it inputs.
+    """
+    results: dict[Edition, Result] = {}
+    led_a_run: set[Edition] = set()
+    panel_names: dict[Document, tuple[str | None, ...]] = {}
+    waiting = list(job.editions)
+    while waiting:
+        first, *others = waiting
+        this = replace(
+            job, editions=tuple(waiting), panel_names=panel_names.get(first.document, ())
+        )
+        found = run(this)
+        correction = found[0].correction
+        if correction and found[0].completed:
+            panel_names[first.document] = correction.panel_names
+            editions = (replace(first, home=correction.home), *others)
+            found = run(replace(job, editions=editions, panel_names=correction.panel_names))
+        led_a_run.add(first)
+        for position, result in found.items():
+            results[waiting[position]] = result
+        waiting = [e for e in waiting if e not in results and _is_needed(e, results, due)]
+
+    joined: dict[Document, JoinedResult] = {}
+    for edition in job.editions:
+        if edition not in results or not _is_needed(edition, results, due):
+            if edition.document in joined:
+                joined[edition.document].add_width(Result(completed=True), ())
+        elif edition.only is None:
+            joined[edition.document] = JoinedResult(**vars(results[edition]), agreed=edition.agreed)
+        else:
+            whole = joined[edition.document]
+            if edition in led_a_run:
+                _require_same_numbers(whole, results[edition], job)
+            whole.add_width(results[edition], edition.only & whole.figures())
+    for whole in joined.values():
+        while whole.further_slots and not whole.further_slots[-1]:  # other scripts' widths
+            del whole.further_slots[-1], whole.further_outputs[-1]
+    return joined
+
+
+def follow_siblings(run: Run, job: Job, earlier: JoinedResult) -> JoinedResult | None:
+    """Give the figures of an earlier run the layouts that are now agreed in the job's one edition.
+
+    Pickling can lose a callback or a setting. So each copy is also drawn as the earlier run drew
+    the figure, and has to give the same file. None means that the script has to run again.
+    """
+    (edition,) = job.editions
+    names = [n for n in earlier.outputs if edition.agreed.get(n) != earlier.agreed.get(n)]
+    if not names or not earlier.copies.keys() >= set(names):
+        return None
+    editions = (replace(edition, agreed=earlier.agreed), edition)
+    found = run(replace(job, editions=editions, copies={n: earlier.copies[n] for n in names}))
+    if len(found) < len(editions) or any(result.errors for result in found.values()):
+        return None
+    as_before, as_agreed = found[0], found[1]
+    if any(as_before.outputs[name].content != earlier.outputs[name].content for name in names):
+        return None
+    result = copy.deepcopy(earlier)
+    result.agreed = edition.agreed
+    for name in names:
+        result.outputs[name] = replace(as_agreed.outputs[name], paths=earlier.outputs[name].paths)
+        result.slots[name] = as_agreed.slots[name]
+    result.add_findings(as_agreed)
+    return result
+
+
+def _is_needed(
+    edition: Edition, results: Mapping[Edition, Result], due: Collection[Document]
+) -> bool:
+    """Whether an edition matters, as far as the results so far can tell."""
+    finished = [result for result in results.values() if result.completed]
+    saved = {name for result in finished for name in result.saved}
+    if edition.document not in due and saved.isdisjoint(edition.probe.names()):
+        return False
+    if edition.only is None:
+        return True
+    for other, result in results.items():
+        if other.document == edition.document and other.only is None:
+            figures = (name for name, output in result.outputs.items() if output.facts)
+            return result.completed and not edition.only.isdisjoint(figures)
+    return True
+
+
+def _require_same_numbers(whole: JoinedResult, other: Result, job: Job) -> None:
+    """A figure has to come from a run with the values and tables that the paper prints."""
+    if not other.completed or other.errors or whole.errors:
+        return
+    ours, theirs = _numbers(whole), _numbers(other)
+    differing = sorted(name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name))
+    if differing:
+        cause = f"gave another {differing[0]} when it was run again for a further width, "
+        cause += "so its figures would disagree with its numbers"
+        whole.errors.append(PressError(cause, _SEED, file=job.script, figure=job.script.stem))
+        whole.completed = False
+
+
+def _numbers(result: Result) -> dict[str, object]:
+    tables = (output for output in result.outputs.values() if output.facts is None)
+    return {
+        **{f"table {table.name}": table.content for table in tables},
+        **{f"value of {name}": value for name, value in result.values.items()},
+    }

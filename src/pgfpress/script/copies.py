@@ -1,0 +1,50 @@
+"""Pickles a figure, so that it can be drawn later or in another process as it stands now."""
+
+from __future__ import annotations
+
+import contextlib
+import pickle
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+from pgfpress.mpl_boundary import mpl_private
+from pgfpress.tracking import places
+
+Options = Mapping[str, Any]  # savefig's
+_SCREEN_SETTINGS = ("backend", "interactive", "figure.dpi", "figure.hooks")
+
+
+def dump(figure: Figure, options: Options, dumps: Callable[[Any], bytes]) -> bytes:
+    """Pickle a figure with savefig's options and the rcParams. This can raise anything."""
+    settings = {}
+    for key in mpl.rcParams:
+        if not key.startswith(_SCREEN_SETTINGS) and mpl.rcParams[key] != mpl.rcParamsDefault[key]:
+            settings[key] = mpl.rcParams[key]
+    with mpl_private.override(figure.canvas, manager=None):  # or the copy would join pyplot
+        return dumps((figure, dict(options), settings))
+
+
+def dump_with_code(figure: Figure, options: Options) -> bytes:
+    """As `dump`, with the user's functions and classes, so that no helper is imported again."""
+    import cloudpickle
+
+    registered = cloudpickle.list_registry_pickle_by_value()
+    with contextlib.ExitStack() as stack:
+        for module in places.own_modules():
+            if places.variables_of(module).get("__name__") not in {None, "__main__", *registered}:
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return dump(figure, options, cloudpickle.dumps)
+
+
+@contextlib.contextmanager
+def loaded(copy: bytes) -> Iterator[tuple[Figure, Options]]:
+    """Yield the figure and its options, while the rcParams are those that it was copied with."""
+    figure, options, settings = pickle.loads(copy)
+    with mpl.rc_context():
+        mpl.rcdefaults()
+        mpl.rcParams.update(settings)
+        yield figure, options

@@ -1,0 +1,170 @@
+"""A script runs once in a build, unless it asks which document or width it draws for."""
+
+import contextlib
+import hashlib
+from pathlib import Path
+
+import pytest
+
+from pgfpress import files
+from pgfpress.build.plan import Plan
+from pgfpress.build.runner import Runner, Task
+
+# The figure "small" is input at two widths, and the script asks for its width, so it runs twice.
+BODY = r"\result{n} \par\input{figs/small.pgf}\par\parbox{2in}{\input{figs/small.pgf}}"
+DRAW = """
+    import os, warnings
+    pgfpress.panels()
+    n = {number}
+    print("analysing")
+    warnings.warn("look out")
+    pgfpress.value("n", str(n))
+    for name in {names}:
+        plt.figure(figsize=(3, 1)).text(0.1, 0.5, f"is{{n}}.")
+        plt.savefig(name + ".pgf")
+"""
+
+
+@pytest.fixture
+def paper(checkout, tmp_path):
+    paper = checkout(tmp_path / "paper")
+    paper.write("pgfpress.toml", 'fit = "exact"\n[figures.small]\nfit = "scale"')
+    values = r"\input{figs/values.tex}"
+    paper.manuscript("fig", body=BODY, preamble=values, documentclass="[12pt]{article}")
+    return paper
+
+
+def test_an_unseeded_script_draws_the_same_data_in_every_run(paper):
+    number = "np.random.default_rng().integers(10**9) + np.random.randint(10**9)"
+    paper.script("fig", DRAW.format(number=number, names=["fig", "small"]))
+    said = paper.build().said
+    assert (said.count("analysing"), said.count("look out")) == (1, 1)
+    assert paper.typeset().text().count(f"is{paper.values()['n']}.") == 3
+
+
+def test_figures_from_runs_with_different_numbers_are_refused(paper):
+    paper.script("fig", DRAW.format(number="os.getpid()", names=["fig", "small"]))
+    assert "gave another value of n when it was run again" in paper.build(ok=False).said
+    assert not list(paper.figs.glob("*.pgf"))
+
+
+LOG = "import sys; print(sys.argv[0][-4], end='', file=open('log.txt', 'a'))\n"
+BOX = r"\begin{minipage}{2.2in}\input{figs/%s.pgf}\end{minipage}"
+SIBLINGS = r"\begin{figure}" + BOX % "left" + BOX % "right" + r"\caption{C.}\end{figure}"
+SI = r"""\documentclass{article}\usepackage{pgf,tikz,times,booktabs}\newcommand\own{Own}
+\begin{document}\pagestyle{empty}%s\end{document}"""
+EVERYTHING = r"""
+import pandas as pd
+from PIL import Image
+import _labels
+
+pgfpress.value("n", 5, unit="µm")
+pgfpress.table("t", pd.DataFrame({"cell": [r"\own"]}), latex=True)
+pgfpress.template("note.tikz.j2", "note", words=["Listed"])
+figure = plt.figure(figsize=(8, 6))
+for name, label in (("left", "y"), ("right", "two\nlines")):
+    figure.clear()
+    plt.plot([1, 2])
+    plt.ylabel(label)
+    plt.gca().xaxis.set_major_formatter(_labels.percent)
+    plt.gca().yaxis.set_major_formatter(lambda y, _: f"{y:.1f}{name[0]}")
+    plt.tight_layout()
+    plt.savefig(f"{name}.png")
+plt.close()
+plt.figure(figsize=(3, 1)).text(0.1, 0.5, "Plain")
+plt.savefig("plain.png")
+plt.close()
+assert Image.open("left.png").size == (800, 600) and Image.open("plain.png").size == (300, 100)
+"""
+
+
+def run_alone(plan, document, script):
+    """What a script draws in a run for this one document, as in an export."""
+    with contextlib.closing(Runner(plan.project)) as runner:
+        ((_, result, _),) = runner.run(plan, [Task(document, script)])
+    return {name: hashlib.sha256(each.content).hexdigest() for name, each in result.outputs.items()}
+
+
+def assert_as_in_runs_of_their_own(paper, script):
+    plan = Plan(paper.project)
+    assert plan.stale() == []
+    for state in plan.states:
+        recorded = state.records[script].renderings
+        firsts = {Path(file).stem: each[0].digest for file, each in recorded.items()}
+        assert run_alone(plan, state.document, script) == firsts
+
+
+def test_one_run_serves_widths_documents_siblings_and_a_picture_that_is_read_back(paper):
+    paper.write("pgfpress.toml", '[documents.si]\nmain = "tex/si.tex"')
+    narrow = r"{\footnotesize\parbox{1in}{\input{figs/plain.pgf}}}\input{figs/note.tikz}"
+    paper.manuscript("plain", body=SIBLINGS + narrow, preamble=r"\usepackage{tikz}")
+    inputs = r"\input{figs/left.pgf}\par\input{figs/t.tex}\input{figs/note.tikz}"
+    paper.write("tex/si.tex", SI % inputs)
+    paper.write("templates/note.tikz.j2", r"\tikz\node{\VAR{words | first}};")
+    paper.write("figsrc/_labels.py", LOG + "def percent(x, _): return f'{x:.0%}'")
+    paper.script("a", LOG + EVERYTHING)
+    report = paper.build(force=True)
+    assert (paper.root / "log.txt").read_text() == "aa"  # the script, and its helper
+    assert len(report.ran) == 3  # for the paper, for the SI, and to follow a sibling
+    assert Plan(paper.project).states[0].records["figsrc/a.py"].agreed
+    assert all(word in paper.typeset(1).text() for word in ("100%", "2.0l", "Own", "Listed"))
+    assert_as_in_runs_of_their_own(paper, "figsrc/a.py")
+
+
+def test_what_depends_on_the_document_gets_a_run_for_each(paper):
+    paper.write("pgfpress.toml", 'fit = "exact"\n[documents.si]\nmain = "tex/si.tex"')
+    body = r"\input{figs/asks.pgf}\par\input{figs/measures.pgf}\par\input{figs/note.tikz}"
+    paper.manuscript(body=body, preamble=r"\usepackage{tikz}\newcommand\own{Much longer}")
+    paper.write("tex/si.tex", SI % body)
+    paper.write("templates/note.tikz.j2", r"\tikz\node{\VAR{words | first}};")
+    start = LOG + "figure = plt.figure(figsize=(3, 1))\n"
+    paper.script(
+        "a", start + "figure.text(0, 0.5, 'In' + pgfpress.document()); plt.savefig('asks')"
+    )
+    width = r"figure.text(0, 0, r'$\own$').get_window_extent().width"
+    paper.script("b", f"{start}figure.text(0, 0.5, round({width})); plt.savefig('measures')")
+    paper.script("c", LOG + "pgfpress.template('note.tikz.j2', 'note', words=iter(['Once']))")
+    paper.script("d", LOG + "pgfpress.value('document', pgfpress.document())")
+    paper.build()
+    assert sorted((paper.root / "log.txt").read_text()) == list("aabbccd")
+    assert "Inmain" in paper.typeset().text()
+    assert all(word in paper.typeset(1).text() for word in ("Insi", "Once"))
+    assert_as_in_runs_of_their_own(paper, "figsrc/b.py")
+
+
+@pytest.mark.parametrize(
+    "spoiler",
+    [
+        "import threading; figure.lock = threading.Lock()",  # it cannot be pickled
+        "plt.Line2D.draw = lambda *_: None",  # a copy would differ
+    ],
+)
+def test_a_sibling_without_a_faithful_copy_runs_again(paper, spoiler):
+    paper.write("pgfpress.toml", "")
+    paper.manuscript(body=SIBLINGS)
+    for script, name, label in (("a", "left", "y"), ("b", "right", "two\\nlines")):
+        draw = f"figure = plt.figure(figsize=(8, 6)); plt.plot([1, 2]); plt.ylabel('{label}')"
+        paper.script(script, f"{LOG}{draw}\n{spoiler}\nprint('said')\nplt.savefig('{name}.pgf')")
+    assert paper.build().said.count("printed: said") == 2
+    assert (paper.root / "log.txt").read_text().count("a") == 2
+    assert_as_in_runs_of_their_own(paper, "figsrc/a.py")
+
+
+def test_a_bad_name_costs_no_other_script_its_figure(paper):
+    names = {"a": "图" * 75, "b": "fig", "c": "Fig", "d": "e\u0301", "e": "\u00e9"}
+    for script, name in names.items():
+        paper.script(script, f"plt.figure().savefig('{name}.pgf')")
+    said = paper.build(ok=False).said
+    assert "图图" in said and said.count("for one file") == 2
+    assert sorted(files.folded(path.stem) for path in paper.figs.glob("*.pgf")) == ["fig", "\u00e9"]
+
+
+def test_a_script_that_adds_to_its_own_log_in_every_run_comes_to_rest(paper):
+    log = paper.write("log.txt", "")
+    keeping = "    old = open('log.txt').read(); open('log.txt', 'w').write(old + 'x')\n"
+    paper.script("fig", DRAW.format(number=1, names=["fig", "small"]) + keeping)
+    paper.build()
+    assert len(log.read_text()) > 1
+    assert "up to date" in paper.run("build")
+    log.write_text("edited")
+    assert "log.txt" in paper.run("status", code=1)
