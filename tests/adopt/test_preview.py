@@ -14,6 +14,11 @@ DRAW = """
 unit = "€"
 ax.plot([1, 3, 2], label="α & β")
 ax.yaxis.set_major_formatter(lambda y, _: f"{np.round(y, 1)} {unit}")
+from matplotlib.ticker import Formatter
+class Hours(Formatter):
+    def __call__(self, x, position=None):
+        return f"{x:g} h"
+ax.xaxis.set_major_formatter(Hours())
 ax.set(title="A title", xlabel=r"\\gene{} at $t_0$")
 ax.text(1, 1.2, "typed", fontsize=14)
 ax.legend(loc="upper left")
@@ -24,7 +29,16 @@ PREAMBLE = r"\usepackage{helvet,textcomp}\newcommand\gene{\textit{lacZ}}"
 
 def drawn():
     figure = Figure(figsize=(3.3, 2.4), layout="constrained")
-    exec(DRAW, {"fig": figure, "ax": figure.subplots(), "np": np, "pgfpress": pgfpress})
+    exec(
+        DRAW,
+        {
+            "__name__": "__main__",
+            "fig": figure,
+            "ax": figure.subplots(),
+            "np": np,
+            "pgfpress": pgfpress,
+        },
+    )
     return figure
 
 

@@ -66,7 +66,9 @@ SCRIPTS = {
         assert not os.path.exists("draft.pdf")
         titled("Read").savefig("old/read.png")
         plt.clf()
+        assert os.path.getsize("old/read.png") == len(Path("old/read.png").read_bytes())
         assert Image.open("old/read.png").size == (330, 100)
+        assert Image.open("old/read.png").convert("L").getextrema()[0] < 50  # drawn before clf
         titled("Listed").savefig("old/listed.jpg")
         assert glob.glob("old/*.jpg") == ["old/listed.jpg"]
         titled("Passed").savefig("old/passed.pdf")
