@@ -116,7 +116,7 @@ RULES = {
     starts_programs: ("subprocess.run(['pdflatex'])", {"tex/process.py", "git.py"}),
     starts_git: ("process.run(['git', 'log'])", {"git.py"}),
     writes_files: ("open(path, 'wb')", {"files.py"}),
-    uses_private_names: ("axis._update_ticks()", {"script/ending.py"}),
+    uses_private_names: ("axis._update_ticks()", {"script/program.py"}),
     prints: ("print(1)", set()),
     knows_the_paper: ("bundle('llm_merge')", set()),
 }

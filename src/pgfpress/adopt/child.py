@@ -42,7 +42,7 @@ def _run_script(request: dict[str, Any], out: Path) -> dict[str, Any]:
     sys.path[:0] = [os.path.dirname(script), root]
 
     from pgfpress.adopt.recorder import Recorder
-    from pgfpress.script import ending, program
+    from pgfpress.script import program
     from pgfpress.tracking import places
 
     recorder = Recorder(out, Path(root))
@@ -59,9 +59,9 @@ def _run_script(request: dict[str, Any], out: Path) -> dict[str, Any]:
         place = "".join(f" at {frame.f_code.co_filename}:{line}" for frame, line in frames[-1:])
         failure = f"{type(error).__name__}: {' '.join(str(error).split())[:200]}{place}"
     if not failure:
-        ending.wait_and_run_handlers()
+        program.wait_and_run_handlers()
     saved = recorder.finish()
-    ending.close_files(Path(root))  # what is still in a buffer would otherwise go unnoticed
+    program.close_files(Path(root))  # what is still in a buffer would otherwise go unnoticed
     return {"failure": failure, "saved": saved}
 
 

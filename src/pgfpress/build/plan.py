@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple, Protocol
 
 from pgfpress import caches, files, generated
-from pgfpress.build import inputs, labels, renderings, settings, widths
+from pgfpress.build import inputs, labels, renderings, settings
 from pgfpress.build.folder import FigsFolder
 from pgfpress.build.records import Record, Settings, load_records, save_local
 from pgfpress.build.state import DocumentState
@@ -236,7 +236,9 @@ def _slot_changes(state: DocumentState, record: Record) -> Iterator[str]:
     for index in range(max(len(state.probes), len(record.slots))):
         recorded = record.slots[index] if index < len(record.slots) else {}
         if index:
-            further = widths.names_in(state.probes, index) if index < len(state.probes) else set()
+            further = (
+                renderings.names_in(state.probes, index) if index < len(state.probes) else set()
+            )
             if recorded.keys() != further & record.facts.keys():
                 yield "the number of widths at which it is input changed"
                 return

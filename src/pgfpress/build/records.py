@@ -102,7 +102,7 @@ class Record(NamedTuple):
     inputs: Mapping[str, Fingerprint]
     versions: Mapping[str, str]
     settings: Settings
-    slots: Sequence[Mapping[str, Place]]  # one mapping for each of `widths.probes_by_width`
+    slots: Sequence[Mapping[str, Place]]  # one mapping for each of `renderings.probes_by_width`
     proposals: Mapping[str, Proposal]  # by figure
     agreed: Mapping[str, AgreedLayout]  # the entries of `Job.agreed` for its figures
     boxes: Mapping[str, Mapping[str, Box]]  # by slot, then by the label's TeX

@@ -1,4 +1,4 @@
-"""Puts several renderings of one figure into one file, and takes them out again.
+"""A figure is drawn once for each document and width that inputs it, and one file holds them all.
 
 Each rendering is kept byte for byte as the file that would hold it alone, so a record can name it
 by its hash. The macros in chooser.tex pick one when LaTeX reads the file.
@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import hashlib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from pgfpress import generated
 from pgfpress.build.records import Record, Rendering
+from pgfpress.probe.model import WIDTH_TOLERANCE, Probe, Slot
 from pgfpress.project import Document
 from pgfpress.tex import prelude
 
@@ -57,7 +59,7 @@ def compose(wanted: Iterable[Use], contents: Mapping[str, bytes]) -> bytes:
         lines.append(f"\\pgfpress@offer{{{digests.index(digest) + 1}}}{place}%\n")
     for number, digest in enumerate(digests, 1):
         lines.append(f"\\pgfpress@rendering{{{number}}}%\n{contents[digest].decode()}{_END}")
-    stamps = [stamp for digest in digests if (stamp := generated.read_stamp(contents[digest]))]
+    stamps = list(filter(None, (generated.read_stamp(contents[digest]) for digest in digests)))
     sidecars = dict.fromkeys(name for stamp in stamps for name in stamp.sidecars)
     return generated.stamp("".join(lines), stamps[0].source, sidecars)
 
@@ -90,3 +92,47 @@ def _word(text: str) -> str:
 def _chooser() -> str:
     lines = Path(__file__).with_name("chooser.tex").read_text("utf-8").splitlines()
     return "".join(f"{line.lstrip()}\n" for line in lines if line.lstrip()[:1] not in "%")
+
+
+def probes_by_width(probe: Probe) -> list[Probe]:
+    """Split a probe into probes in each of which every figure has one width.
+
+    The first has each figure's first width, the second its second, and so on. A figure with
+    fewer widths keeps its first in the later probes, and is not drawn again for them.
+    """
+    groups: dict[str, list[list[Slot]]] = {}
+    for slot in probe.slots:
+        own = groups.setdefault(slot.name, [])
+        group = next((group for group in own if _same_line(group[0], slot)), None)
+        if group is None:
+            own.append([slot])
+        else:
+            group.append(slot)
+    probes = []
+    for index in range(max(map(len, groups.values()), default=1)):
+        chosen = (own[index if index < len(own) else 0] for own in groups.values())
+        kept = {id(slot) for group in chosen for slot in _narrowest(group)}
+        probes.append(replace(probe, slots=tuple(s for s in probe.slots if id(s) in kept)))
+    return probes
+
+
+def names_in(probes: Sequence[Probe], index: int) -> frozenset[str]:
+    """The figures that have a further width in the probe of this index."""
+    return frozenset(slot.name for slot in probes[index].slots if slot not in probes[0].slots)
+
+
+def rendering_for(probes: Sequence[Probe], slot: Slot) -> int:
+    """The index of the rendering that this slot shows."""
+    own = (probe.slot(slot.name) for probe in probes)
+    return next((n for n, other in enumerate(own) if other and _same_line(other, slot)), 0)
+
+
+def _same_line(first: Slot, second: Slot) -> bool:
+    """\\linewidth is all that a generated file can learn about the size of its slot."""
+    return abs(first.line_width - second.line_width) <= WIDTH_TOLERANCE
+
+
+def _narrowest(group: Sequence[Slot]) -> list[Slot]:
+    """Slots with one \\linewidth share a rendering, which has to fit the one with least room."""
+    least = min(slot.width for slot in group)
+    return [slot for slot in group if slot.width - least <= WIDTH_TOLERANCE]

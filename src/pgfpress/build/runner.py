@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from pgfpress.build import labels, script_runs, widths
-from pgfpress.build.plan import DocumentState, Plan
+from pgfpress.build import labels, renderings, script_runs
+from pgfpress.build.plan import DocumentState, Plan, Stale
 from pgfpress.build.pool import Pool
 from pgfpress.build.script_runs import JoinedResult
 from pgfpress.errors import PressError
@@ -58,18 +58,17 @@ class Runner:
 
         A build also gets a task for each further document that turns out to need a script.
         """
+        is_build = all(task.is_build for task in tasks)
         # A build decides for itself, since it can be told to run a script without its data.
-        entries = () if all(task.is_build for task in tasks) else plan.unverified()
-        unverified = {(entry.document, entry.script): entry.reasons[0] for entry in entries}
-        homes = {id(task): _home(plan, task) for task in tasks}
+        unverified = [] if is_build else plan.unverified()
         for state in plan.states:
-            if any(task.is_build or task.document == state.document for task in tasks):
+            if is_build or any(task.document == state.document for task in tasks):
                 self._measurer(state)
-        first_tikz = next((t for t in tasks if _is_new_tikz(plan, t, homes[id(t)])), None)
-        if first_tikz:
-            self._measurers[first_tikz.document].prepare(
-                first_tikz.script, homes[id(first_tikz)].name
-            )
+        homes = {id(task): _home(plan, task) for task in tasks}
+        for task in tasks:
+            if _is_new_tikz(plan, task, homes[id(task)]):
+                self._measurers[task.document].prepare(task.script, homes[id(task)].name)
+                break
         turns = _turns(self._ordered(plan, tasks, homes))
         only_last_waits = threading.Event()
 
@@ -78,18 +77,17 @@ class Runner:
                 only_last_waits.set()
             if self.pool.is_stopped:
                 return []
-            for task in turn:
-                started(task)
-            for task in turn:
-                if reason := unverified.get((task.document, task.script)):
-                    cause = f"cannot be run: {reason}"
-                    return _failed(turn, PressError(cause, "Fetch the data.", file=task.script))
-                if task.script not in plan.state(task.document).records:
-                    self._measurers[task.document].prepare_alike(task.script, homes[id(task)].name)
             try:
+                for task in turn:
+                    started(task)
+                for task in turn:
+                    _require_data(task, unverified)
+                    if task.script not in plan.state(task.document).records:
+                        home = homes[id(task)].name
+                        self._measurers[task.document].prepare_alike(task.script, home)
                 return self._take_turn(plan, turn)
             except PressError as error:  # such as a full disk, which the other scripts may escape
-                return _failed(turn, error)
+                return [(task, JoinedResult(errors=[error]), 0.0) for task in turn]
             finally:
                 for measurer in self._measurers.values():
                     measurer.release(turn[0].script)
@@ -176,7 +174,8 @@ class Runner:
         for task in turn:
             if task.earlier:
                 one = replace(job, editions=self._editions(plan, task)[:1])
-                if followed := script_runs.follow_siblings(run, one, task.earlier):
+                followed = script_runs.follow_siblings(run, one, task.earlier)
+                if followed:
                     results[task.document] = followed
         due = [document for document in tasks if document not in results]
         if plan.project.paper in due and turn[0].is_build:
@@ -184,12 +183,10 @@ class Runner:
             for state in plan.states:
                 if script not in state.records and state.probe.slots:
                     tasks.setdefault(state.document, Task(state.document, script, is_build=True))
-        editions = [
-            edition
-            for document in plan.project.documents
-            if document in tasks and document not in results
-            for edition in self._editions(plan, tasks[document])
-        ]
+        editions: list[Edition] = []
+        for document in plan.project.documents:
+            if document in tasks and document not in results:
+                editions += self._editions(plan, tasks[document])
         results |= script_runs.run_script(run, replace(job, editions=tuple(editions)), due)
         seconds = time.monotonic() - began
         return [(tasks[document], result, seconds) for document, result in results.items()]
@@ -201,7 +198,7 @@ class Runner:
             first = replace(first, boxes=self._measurers[task.document].known(record.boxes))
         editions = [first]
         for index in range(1, len(state.probes) if task.is_build else 1):
-            probe, names = _light(state.probes[index]), widths.names_in(state.probes, index)
+            probe, names = _light(state.probes[index]), renderings.names_in(state.probes, index)
             editions.append(replace(first, probe=probe, only=names, agreed={}))
         return tuple(editions)
 
@@ -226,8 +223,11 @@ def _first_edition(plan: Plan, task: Task) -> Edition:
     return Edition(task.document, probe, home.name, state.elsewhere, agreed=state.agreed())
 
 
-def _failed(turn: list[Task], error: PressError) -> list[Done]:
-    return [(task, JoinedResult(errors=[error]), 0.0) for task in turn]
+def _require_data(task: Task, unverified: Sequence[Stale]) -> None:
+    for entry in unverified:
+        if (entry.document, entry.script) == (task.document, task.script):
+            cause = f"cannot be run: {entry.reasons[0]}"
+            raise PressError(cause, "Fetch the data.", file=task.script)
 
 
 def _is_new_tikz(plan: Plan, task: Task, home: Slot) -> bool:

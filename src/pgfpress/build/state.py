@@ -7,7 +7,7 @@ import zlib
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from pgfpress.build import widths
+from pgfpress.build import renderings
 from pgfpress.build.records import Record
 from pgfpress.layout import siblings
 from pgfpress.probe.cache import ProbeCache
@@ -36,7 +36,7 @@ class DocumentState:
     @cached_property
     def probes(self) -> list[Probe]:
         """The probe once for each width at which the document inputs one figure."""
-        return widths.probes_by_width(self.probe)
+        return renderings.probes_by_width(self.probe)
 
     @cached_property
     def probe_id(self) -> str:
@@ -57,7 +57,7 @@ class DocumentState:
     def facts(self, name: str, slot: Slot | None = None) -> Facts | None:
         """The facts about a figure as it is drawn for `slot`, by default its first."""
         record = self.maker(name)
-        index = widths.rendering_for(self.probes, slot) if slot else 0
+        index = renderings.rendering_for(self.probes, slot) if slot else 0
         return record.facts_of(name, index) if record else None
 
     def agreed(self) -> dict[str, siblings.AgreedLayout]:

@@ -113,7 +113,9 @@ def _prepare_process() -> None:
     MathTextParser.parse = saving.parse_any_maths  # type: ignore[method-assign,assignment]
     atexit.register(stop)
     # An editor's console goes on after the script, and tells of its end in this way.
-    if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    if shell:
         shell.events.register("post_execute", stop)
 
 

@@ -1,6 +1,8 @@
 """`pgfpress.preview`: a figure of a notebook or a prompt, as it will look in the paper.
 
-A copy of the figure is drawn in another process, so that the user's own stays as it is.
+The figure is pickled with cloudpickle, which takes the notebook's own functions and classes along.
+`__main__` draws that copy in another process and typesets it alone, so that the user's figure and
+matplotlib's settings stay as they are.
 """
 
 from __future__ import annotations

@@ -70,7 +70,7 @@ def run(
         shell = _shell(cells[0].filename.partition(":cell ")[0], module, str(folder), note)
         plt.show = lambda *args, **kwargs: shell.show_figures()
         for cell in cells:
-            with contextlib.suppress(*[Exception] * cell.may_fail):
+            with contextlib.suppress(Exception) if cell.may_fail else contextlib.nullcontext():
                 code = _compile(cell, shell)
                 inspect(code, cell.source)
                 with shell.builtin_trap:

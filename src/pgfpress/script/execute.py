@@ -21,7 +21,7 @@ from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.errors import PressError
 from pgfpress.layout import render
 from pgfpress.mpl_boundary import patching, required
-from pgfpress.script import copies, ending, program, showing
+from pgfpress.script import copies, program, showing
 from pgfpress.script.job import Job, Results
 from pgfpress.script.saving import Interceptor, PaperReceiver
 from pgfpress.script.session import Session
@@ -60,12 +60,12 @@ def run(
             on_error(error)
             completed = _passes_over(error, session, receiver.names)
     if completed:
-        ending.wait_and_run_handlers()
+        program.wait_and_run_handlers()
     interceptor.finish()
     with hooking.unwatched():
         tracker.unseen.add_variables()
     if tracker.may_have_written:
-        ending.close_files(job.project.root)
+        program.close_files(job.project.root)
     return _results(session, tracker, completed)
 
 

@@ -1,7 +1,13 @@
-"""Names a figure after the path that savefig was given, and keeps two from sharing a name."""
+"""Names a figure after the path that savefig was given, and recognises it when it is saved again.
+
+Two questions arise when a name is saved twice. `checksum` tells whether it is the same plot, or
+another that would take its name. `figure_state` tells whether anything at all has changed, so that
+it has to be drawn again.
+"""
 
 from __future__ import annotations
 
+import hashlib
 import os
 import re
 import weakref
@@ -9,13 +15,16 @@ import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
+from types import FunctionType, ModuleType
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.backend_bases import FigureCanvasBase, RendererBase
+from matplotlib.cbook import CallbackRegistry, Grouper
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure, FigureBase
 from matplotlib.image import AxesImage, FigureImage
@@ -25,7 +34,9 @@ from matplotlib.patches import Patch, PathPatch, Polygon, Rectangle, Wedge
 from matplotlib.spines import Spine
 from matplotlib.text import Text
 
+from pgfpress.backend.canvas import PRINT_PPI
 from pgfpress.errors import PressError
+from pgfpress.mpl_boundary import mpl_private
 from pgfpress.tracking import places
 
 _FORMATS = {*FigureCanvasBase.get_supported_filetypes(), "tikz", "tex"}
@@ -33,6 +44,11 @@ _NAME = re.compile(r'[^.\x00-\x1f"|:*?<>][^\x00-\x1f"|:*?<>]{0,149}')
 _MOST_BYTES = 200  # file systems allow 255, and a sidecar's name is longer than its figure's
 _MOST_PATHS = 50  # of one collection; these stand for the rest
 _FIXED_SHAPES = (PathPatch, Polygon, Wedge)
+Options = Mapping[str, Any]  # savefig's
+_SHAPING_OPTIONS = ("bbox_inches", "pad_inches", "bbox_extra_artists", "facecolor", "edgecolor")
+_PLAIN = {type(None), bool, int, float, str, bytes}
+_NO_PART_OF_THE_PICTURE = (FigureCanvasBase, RendererBase, CallbackRegistry, Grouper, weakref.ref)
+_BY_IDENTITY = (type, ModuleType, FunctionType)
 
 
 def split_name(path: str) -> tuple[str, str]:
@@ -131,3 +147,80 @@ def _description(artist: Artist) -> tuple[Any, ...]:
     if isinstance(artist, Axes):
         return artist.get_xlim(), artist.get_ylim(), artist.get_xscale(), artist.get_yscale()
     return ()
+
+
+def figure_state(figure: Figure) -> bytes:
+    """Return a hash that stays the same, in this process, until something in the figure changes.
+
+    A list of the properties that matter would never be complete, and matplotlib's `stale` flag
+    misses changes to ticks and to arrays. So this reads all that the figure's objects hold. A
+    harmless difference, such as a cache that was filled, only costs a second drawing.
+    """
+    words: list[Any] = []
+    seen: set[int] = set()
+    waiting: list[Any] = [figure, *dict.values(mpl.rcParams)]
+    while waiting:
+        value = waiting.pop()
+        if type(value) in _PLAIN or isinstance(value, np.generic):
+            words.append(value)
+        elif isinstance(value, tuple):
+            words.append(len(value))
+            waiting += value
+        elif id(value) in seen or isinstance(value, _BY_IDENTITY):
+            words.append(id(value))
+        elif not isinstance(value, _NO_PART_OF_THE_PICTURE):
+            seen.add(id(value))
+            parts = _parts(value)
+            words.append(len(parts))
+            waiting += parts
+    return hashlib.sha256(repr(words).encode(errors="replace")).digest()
+
+
+def combined_options(earlier: Options, later: Options) -> Options:
+    """Return the options for an unchanged figure that is saved again.
+
+    The later ones count, but a thumbnail costs the paper neither its resolution nor its alt text.
+    """
+    options = dict(later)
+    if _ppi(earlier) > _ppi(later):
+        options["dpi"] = earlier.get("dpi")
+    if not _alt_text(later):
+        options["metadata"] = earlier.get("metadata")
+    return options
+
+
+def draw_alike(earlier: Options, later: Options, has_images: bool) -> bool:
+    """Return whether two sets of options give one figure the same file."""
+    if has_images and _ppi(earlier) != _ppi(later):
+        return False
+    for name in _SHAPING_OPTIONS:
+        first, second = earlier.get(name), later.get(name)
+        if first is not second and not np.array_equal(first, second):  # type: ignore[arg-type]
+            return False
+    return _alt_text(earlier) == _alt_text(later)
+
+
+def _ppi(options: Options) -> float:
+    dpi = options.get("dpi") or mpl.rcParams["savefig.dpi"]
+    return PRINT_PPI if dpi == "figure" else float(dpi)
+
+
+def _alt_text(options: Options) -> str:
+    metadata = options.get("metadata") or {}
+    return str(metadata.get("Description") or metadata.get("Subject") or "")
+
+
+def _parts(value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        return [*value, *value.values()]
+    if isinstance(value, list | set):
+        return list(value)
+    if isinstance(value, np.ndarray):
+        mask = [np.ma.getmask(value)] if np.ma.isMaskedArray(value) else []
+        if value.dtype.hasobject:
+            return [*np.asarray(value).flat, *mask]
+        content = np.ascontiguousarray(value).reshape(-1).view(np.uint8)
+        return [value.shape, zlib.crc32(content.data), *mask]
+    attributes = getattr(value, "__dict__", {})
+    parts = [part for name, part in attributes.items() if name not in mpl_private.BOOKKEEPING]
+    return [id(value), *parts]

@@ -1,18 +1,23 @@
-"""Runs the code of a script, a notebook or a `# %%` file as the module `__main__`."""
+"""Runs a script, a notebook or a `# %%` file as `__main__`, and ends it as Python would."""
 
 from __future__ import annotations
 
 import ast
+import atexit
+import contextlib
+import gc
+import io
 import re
 import sys
+import threading
 from collections.abc import Callable
 from importlib.machinery import SourceFileLoader
 from importlib.util import decode_source
 from pathlib import Path
-from types import CodeType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 
 from pgfpress.script import cells
-from pgfpress.tracking import hooking
+from pgfpress.tracking import hooking, places
 
 _CELL_MARK = re.compile(r"#\s*(%%|In\s*\[[\d ]*\]|<codecell>)")
 _MAGIC = re.compile(r"\s*(\w+\s*=\s*)?[%!]")
@@ -58,7 +63,8 @@ def _enter_package(module: ModuleType, script: Path, reach: int) -> None:
     """Let a script that is written for `python -m package.script` import from its package."""
     with hooking.unwatched():
         is_package = [(folder / "__init__.py").is_file() for folder in script.parents]
-    depth = max(reach, [*is_package, False].index(False))
+    enclosing_packages = [*is_package, False].index(False)
+    depth = max(reach, enclosing_packages)
     if 0 < depth < len(script.parents):
         sys.path.append(str(script.parents[depth]))
         if reach:
@@ -101,3 +107,32 @@ def _needs_ipython(tree: ast.Module) -> bool:
         elif isinstance(node, ast.arg):
             defined.add(node.arg)
     return bool(_IPYTHON_NAMES & used - defined)
+
+
+def wait_and_run_handlers() -> None:
+    """Join the script's threads and call its exit handlers. Python has no public name for this."""
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+
+
+def close_files(root: Path) -> None:
+    """Flush open files, and drop the project's variables so that their finalisers run."""
+    _flush()
+    for module in places.own_modules():
+        variables, file = places.variables_of(module), places.file_of(module)
+        if variables.get("__name__") != "__main__" and not Path(file).is_relative_to(root):
+            continue  # pgfpress may still need a library that is installed in an unusual place
+        for name in reversed(list(variables)):
+            is_code = issubclass(type(variables[name]), FunctionType | ModuleType | type)
+            if not is_code and not str(name).startswith("__"):
+                del variables[name]
+    gc.collect()
+    _flush()
+
+
+def _flush() -> None:
+    for item in gc.get_objects():
+        # `isinstance` would ask a proxy or a lazy module for its class, and so wake it.
+        if issubclass(type(item), io.TextIOWrapper | io.BufferedWriter | io.BufferedRandom):
+            with contextlib.suppress(OSError, ValueError):
+                item.flush()

@@ -13,7 +13,7 @@ import tempfile
 import traceback
 import warnings
 import weakref
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -30,12 +30,12 @@ from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.mpl_boundary import mpl_private
 from pgfpress.project.model import Run
 from pgfpress.script import copies
+from pgfpress.script.copies import Options as Options
 from pgfpress.script.deferred import DeferredFiles
 from pgfpress.script.names import figure_name, split_name
 from pgfpress.script.session import Session
 from pgfpress.tracking import hooking
 
-Options = Mapping[str, Any]  # savefig's
 print_with_matplotlib: Any = FigureCanvasBase.print_figure
 _parse_maths: Any = MathTextParser.parse
 _POSITIONAL = ("dpi", "facecolor", "edgecolor", "orientation", "format")

@@ -21,7 +21,7 @@ from pgfpress.layout import legend_arrangement
 from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
 from pgfpress.probe.in_slot import in_slot
 from pgfpress.probe.model import Slot
-from pgfpress.script import copies, names, resaving
+from pgfpress.script import copies, names
 from pgfpress.script.editions import EditionWork, Measure, SlotGuesses
 from pgfpress.script.job import Job, Output, Result, Results
 from pgfpress.script.names import SavedFigure
@@ -188,8 +188,8 @@ class Session:
             self._fail_everywhere(error, name)
             return
         saved.options = options
-        if earlier and earlier.state == resaving.figure_state(figure):
-            saved.options = resaving.combined(earlier.options, options)
+        if earlier and earlier.state == names.figure_state(figure):
+            saved.options = names.combined_options(earlier.options, options)
             saved.checksums |= earlier.checksums
         else:
             earlier = None
@@ -199,7 +199,7 @@ class Session:
         def draw_unless_drawn(slot: Slot) -> None:
             output = self.result.outputs.get(name)
             has_images = bool(output and output.sidecars)
-            if earlier and resaving.draw_alike(earlier.options, saved.options, has_images):
+            if earlier and names.draw_alike(earlier.options, saved.options, has_images):
                 return
             self._draw(figure, name, slot, saved.options)
             saved.checksums.add(names.checksum(figure))
@@ -224,7 +224,7 @@ class Session:
     def remember_state(self, figure: Figure, name: str) -> None:
         """Call this as savefig returns. If the figure stays as it is, it is not drawn again."""
         if saved := self._saved.get(files.folded(name)):
-            saved.state = resaving.figure_state(figure)
+            saved.state = names.figure_state(figure)
 
     def was_saved(self, figure: Figure) -> bool:
         return figure in self._figures

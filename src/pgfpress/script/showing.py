@@ -28,9 +28,11 @@ def install(was_saved: Callable[[Figure], bool]) -> None:
         if block or (block is None and not plt.isinteractive()):
             current = plt.gcf() if plt.get_fignums() else None
             closed.clear()
-            closed.update((n, plt.figure(n)) for n in get_fignums() if was_saved(plt.figure(n)))
-            for figure in closed.values():
-                plt.close(figure)
+            for number in get_fignums():
+                figure = plt.figure(number)
+                if was_saved(figure):
+                    closed[number] = figure
+                    plt.close(figure)
             if current and was_saved(current):
                 last[:] = [current]
             elif current:

@@ -65,7 +65,8 @@ def loaded_compiled(tracker: Tracker, name: str, file: str) -> None:
 def catch_up(tracker: Tracker) -> None:
     """Where tracking starts in the middle of a script, note what the script has loaded so far."""
     for name, module in list(sys.modules.items()):
-        if (file := file_of(module)).endswith(tuple(EXTENSION_SUFFIXES)):
+        file = file_of(module)
+        if file.endswith(tuple(EXTENSION_SUFFIXES)):
             loaded_compiled(tracker, name, file)
 
 
@@ -85,7 +86,8 @@ class _Finder:
             for folder in path or sys.path:  # a helper of this name may appear there later
                 helper = os.path.join(folder, name.rpartition(".")[2] + ".py")
                 self._tracker.looked_at("exists", helper)
-        if name not in readers.MODULES or not (spec := PathFinder.find_spec(name, path)):
+        spec = PathFinder.find_spec(name, path) if name in readers.MODULES else None
+        if spec is None:
             return None
         loader: Any = spec.loader
         execute = loader.exec_module

@@ -85,11 +85,12 @@ def package_of(file: str) -> str | None:
 
 def own_frames(frames: Iterable[tuple[FrameType, int]]) -> list[tuple[FrameType, int]]:
     """The frames that run the user's code."""
-    return [
-        (frame, line)
-        for frame, line in frames
-        if os.path.isabs(file := frame.f_code.co_filename) and not is_library(file)
-    ]
+    own = []
+    for frame, line in frames:
+        file = frame.f_code.co_filename
+        if os.path.isabs(file) and not is_library(file):
+            own.append((frame, line))
+    return own
 
 
 def caller(frame: FrameType) -> Place:

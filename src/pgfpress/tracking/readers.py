@@ -32,8 +32,7 @@ MODULES = {
     "blosc2": "open|load_array|load_tensor",
 }
 _HAVE_MODES = {"h5py", "tables", "netCDF4", "pyarrow"}  # their second argument is as in `open`
-_PATH_ARGUMENTS = ("source", "path", "where", "input_file", "path_or_paths", "name", "filename")
-_PATH_ARGUMENTS += ("files", "urlpath")  # type: ignore[assignment]
+_PATH_ARGUMENTS = "source path where input_file path_or_paths name filename files urlpath".split()  # noqa: SIM905
 
 
 def wrap(module: ModuleType, tracker: Tracker, importers: Sequence[ModuleType] = ()) -> None:
@@ -59,7 +58,7 @@ def _note(tracker: Tracker, has_mode: bool, args: tuple[Any, ...], kwargs: dict[
     mode = kwargs.get("mode", args[1] if len(args) > 1 else None) if has_mode else None
     letters = set(mode) if isinstance(mode, str) and len(mode) < 4 else set()
     for path in source if isinstance(source, list | tuple) else [source]:
-        if not isinstance(path, str | os.PathLike) or "://" in (path := os.fspath(path)):
+        if not isinstance(path, str | os.PathLike) or "://" in os.fspath(path):
             continue
         path = os.path.expanduser(path)
         if not letters & set("wx"):

@@ -9,7 +9,7 @@ import os
 import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 from pgfpress import files
 from pgfpress.fingerprints import ABSENT, UNSTABLE, Fingerprint, Fingerprints, signature
@@ -23,6 +23,28 @@ _SYSTEM = ("/proc", "/sys", "/dev", "/etc", "/usr/share", "/usr/lib", "/System")
 _TEX_FONTS = (".tfm", ".vf", ".pfb", ".afm", ".enc", ".map")
 _MOST_LINKS = 40  # in one path; the system gives up there too
 _WRITTEN_FIRST = "written before it was read"  # in place of a signature
+
+
+class _Read(NamedTuple):
+    key: str  # of the dependency
+    signature: str  # of its file, when it was read
+    seen: Fingerprint
+
+
+class _Wrote(NamedTuple):
+    path: str
+    signature: str  # before the write
+    replaced: bool  # whether it was written from the start
+
+
+class _RanUnseen(NamedTuple):
+    command: str | None  # None for compiled code
+    folder: str
+
+
+# What a tracker can learn. A process that the script starts reports each as a line of JSON.
+_Fact = _Read | _Wrote | _RanUnseen
+_FACTS = {kind.__name__: kind for kind in (_Read, _Wrote, _RanUnseen)}
 
 
 class Tracker:
@@ -54,22 +76,21 @@ class Tracker:
 
     def read(self, path: Any, *, whole_folder: bool = False) -> None:
         """Note a file or, with `whole_folder`, a file or all that a folder holds."""
-        with unwatched() as watching:
-            if watching and (found := self._own(path)):
-                if not os.path.isdir(found):
-                    self._note("file", found)
-                elif whole_folder:
-                    self._note("tree", found)
+        with self._watched(path) as found:
+            if found and not os.path.isdir(found):
+                self._note("file", found)
+            elif found and whole_folder:
+                self._note("tree", found)
 
     def looked_at(self, kind: str, path: Any) -> None:
         """Note a dependency of another kind, such as "exists" or "list"."""
-        with unwatched() as watching:
-            if watching and (found := self._own(path)):
+        with self._watched(path) as found:
+            if found:
                 self._note(kind, found)
 
     def globbed(self, folder: Any, pattern: str) -> None:
-        with unwatched() as watching:
-            if watching and self._own(os.path.join(os.fsdecode(folder), pattern)):
+        with self._watched(os.path.join(os.fsdecode(folder), pattern)) as found:
+            if found:
                 top = glob.escape(self._spelled(os.path.abspath(os.fsdecode(folder))))
                 spelled = self._spelled(pattern) if os.path.isabs(pattern) else f"{top}/{pattern}"
                 self._note("glob", os.path.normpath(spelled))
@@ -100,19 +121,19 @@ class Tracker:
 
     def wrote(self, path: Any, *, replaced: bool) -> None:
         """Note a path that is about to be written, made or removed."""
-        with unwatched() as watching:
-            if watching and (found := self._own(path)):
-                self._learn("wrote", found, _signature(found), replaced)
+        with self._watched(path) as found:
+            if found:
+                self._learn(_Wrote(found, _signature(found), replaced))
 
     def reads_unseen(self, command: str | None = None, folder: Any = None) -> None:
         """Note that compiled code, or a program run in `folder`, may read any file."""
-        self._learn("unseen", command, hooking.absolute(folder or os.curdir))
+        self._learn(_RanUnseen(command, hooking.absolute(folder or os.curdir) or os.curdir))
 
     def depend_on(self, dependencies: Mapping[str, Fingerprint]) -> None:
         """Take over what a cached function read when it last ran."""
         with unwatched():
             for key, seen in dependencies.items():
-                self._learn("input", key, _signature(self._path(key)), seen)
+                self._learn(_Read(key, _signature(self._path(key)), seen))
 
     def is_current(self, dependencies: Mapping[str, Fingerprint]) -> bool:
         with unwatched():
@@ -123,7 +144,9 @@ class Tracker:
         """Yield a dictionary that, after the block, holds what was read inside the block."""
         self._read_reports()
         found: dict[str, Fingerprint] = {}
-        keys = {key for key in self._inputs if earlier_too and not key.endswith((".py", ".ipynb"))}
+        keys: set[str] = set()
+        if earlier_too:
+            keys = {key for key in self._inputs if not key.endswith((".py", ".ipynb"))}
         with self._collecting(keys):
             yield found
             self._read_reports()
@@ -141,31 +164,30 @@ class Tracker:
             # Guesses are taken last, since another program may as well have written those files.
             found = {key: self._prints.of(key) for key in self._guessed()}
             for key in list(self._inputs):
-                kind, _, name = key.partition(":")
-                path = self._path(key)
-                is_implied = kind == "exists" and (
-                    self._signatures.get(f"file:{name}", _WRITTEN_FIRST) != _WRITTEN_FIRST
-                    or (path in self._written and os.path.isdir(path))
-                    or self.project.root.is_relative_to(path)
-                )
-                if not is_implied and self._signatures[key] != _WRITTEN_FIRST:
+                if self._signatures[key] != _WRITTEN_FIRST and not self._is_implied(key):
                     found[key] = self._final(key)
             return found
 
     def written(self) -> dict[str, str]:
         """The hash of each file that the script wrote and left in the project."""
         self._read_reports()
+        hashes = {}
         with unwatched():
-            return {
-                self._spelled(path): self._prints.file(path)
-                for path, before in sorted(self._written.items())
-                if places.is_below(path, self._root) and os.path.isfile(path)
-                if path in self._replaced or _signature(path) != before
-            }
+            for path, before in sorted(self._written.items()):
+                is_left = places.is_below(path, self._root) and os.path.isfile(path)
+                if is_left and (path in self._replaced or _signature(path) != before):
+                    hashes[self._spelled(path)] = self._prints.file(path)
+        return hashes
 
     @property
     def may_have_written(self) -> bool:
         return bool(self._written) or self.unseen.happened
+
+    @contextlib.contextmanager
+    def _watched(self, path: Any) -> Iterator[str | None]:
+        """Yield the absolute path if its use counts. The hooks do not see what the block does."""
+        with unwatched() as was_watching:
+            yield self._own(path) if was_watching else None
 
     @contextlib.contextmanager
     def _collecting(self, keys: set[str]) -> Iterator[None]:
@@ -175,6 +197,16 @@ class Tracker:
             yield
         finally:
             self._recordings[:] = [other for other in self._recordings if other is not keys]
+
+    def _is_implied(self, key: str) -> bool:
+        """Whether this is a test for a path that adds nothing to the other dependencies."""
+        kind, _, name = key.partition(":")
+        if kind != "exists":
+            return False
+        path = self._path(key)
+        was_read = self._signatures.get(f"file:{name}", _WRITTEN_FIRST) != _WRITTEN_FIRST
+        is_made_folder = path in self._written and os.path.isdir(path)
+        return was_read or is_made_folder or self.project.root.is_relative_to(path)
 
     def _guessed(self) -> Iterator[str]:
         for kind, path in self.unseen.dependencies(self._own):
@@ -202,30 +234,30 @@ class Tracker:
     def _note(self, kind: str, path: str) -> None:
         key = f"{kind}:{self._spelled(path)}"
         if key in self._inputs:
-            self._learn("input", key, self._signatures[key], self._inputs[key])
+            self._learn(_Read(key, self._signatures[key], self._inputs[key]))
         elif kind == "file" and path in self._replaced:
-            self._learn("input", key, _WRITTEN_FIRST, ABSENT)
+            self._learn(_Read(key, _WRITTEN_FIRST, ABSENT))
         else:
-            self._learn("input", key, _signature(path), self._prints.of(key))
+            self._learn(_Read(key, _signature(path), self._prints.of(key)))
 
-    def _learn(self, *fact: Any) -> None:
-        match fact:
-            case "input", key, before, seen:
-                self._signatures.setdefault(key, before)
-                self._inputs.setdefault(key, seen)
-                for keys in self._recordings:
-                    keys.add(key)
-            case "wrote", path, before, replaced:
-                self._written.setdefault(path, before)
-                self._replaced.update([path] * replaced)
-            case "unseen", command, folder:
-                self.unseen.add(command, folder)
+    def _learn(self, fact: _Fact) -> None:
+        if isinstance(fact, _Read):
+            self._signatures.setdefault(fact.key, fact.signature)
+            self._inputs.setdefault(fact.key, fact.seen)
+            for keys in self._recordings:
+                keys.add(fact.key)
+        elif isinstance(fact, _Wrote):
+            self._written.setdefault(fact.path, fact.signature)
+            if fact.replaced:
+                self._replaced.add(fact.path)
+        else:
+            self.unseen.add(fact.command, fact.folder)
         if os.getpid() != self._script_process:
             # The folder is gone if this process has outlived the script.
             with unwatched(), contextlib.suppress(FileNotFoundError):
                 flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT
                 descriptor = os.open(self.reports / f"{os.getpid()}.reads", flags, 0o600)
-                os.write(descriptor, f"{json.dumps(fact)}\n".encode())
+                os.write(descriptor, f"{json.dumps([type(fact).__name__, *fact])}\n".encode())
                 os.close(descriptor)
 
     def _read_reports(self) -> None:
@@ -234,17 +266,20 @@ class Tracker:
         with unwatched():
             for report in sorted(self.reports.glob("*.reads")):
                 offset = self._report_offsets.get(report.name, 0)
-                whole_lines = report.read_bytes()[offset:].rpartition(b"\n")
-                self._report_offsets[report.name] = offset + len(whole_lines[0] + whole_lines[1])
-                for line in whole_lines[0].splitlines():
-                    self._learn(*json.loads(line))
+                new = report.read_bytes()[offset:]
+                whole_lines = new[: new.rfind(b"\n") + 1]  # the last may be half written
+                self._report_offsets[report.name] = offset + len(whole_lines)
+                for line in whole_lines.splitlines():
+                    kind, *fields = json.loads(line)
+                    self._learn(_FACTS[kind](*fields))
 
     def _own(self, path: Any) -> str | None:
         """The absolute path, unless it is temporary or belongs to a library or the system."""
         found = hooking.absolute(path)
         if found is None or places.is_library(found) or places.is_below(found, self._state):
             return None
-        if os.pardir in (spelled := os.fsdecode(path)):
+        spelled = os.fsdecode(path)
+        if os.pardir in spelled:
             # After a symbolic link, ".." leads to the parent of the link's target.
             folder, name = os.path.split(spelled)
             if os.path.realpath(folder) != os.path.realpath(os.path.dirname(found)):

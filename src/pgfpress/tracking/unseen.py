@@ -25,6 +25,7 @@ _NOT_DATA = re.compile(
     r"|run\.xml|synctex(\.gz)?|pdf|eps|ps|svg|pgf|md|ipynb|pyc)|~|^pgfpress\.toml)$",
     re.IGNORECASE,
 )
+_NOT_DATA_FOLDERS = ("__pycache__", "node_modules")
 _ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
 _WORD = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'"=,;|&<>()]+)""")
 Dependency = tuple[str, str]  # a kind of fingerprint, and an absolute path or pattern
@@ -132,14 +133,17 @@ class Unseen:
             yield "glob", f"{top}/{pattern}{suffix}"
 
     def _files_below(self, top: Path) -> list[Path]:
-        found, waiting, size = list[Path](), [top], 0
+        found: list[Path] = []
+        waiting, size = [top], 0
         seen = {self._project.root, *self._project.root.parents}  # links may lead in circles
         while waiting:
-            if (folder := waiting.pop()).resolve() not in seen:
+            folder = waiting.pop()
+            if folder.resolve() not in seen:
                 seen.add(folder.resolve())
                 entries = _entries(folder)
                 waiting += filter(Path.is_dir, entries)
-                found += (more := list(filter(Path.is_file, entries)))
+                more = list(filter(Path.is_file, entries))
+                found += more
                 size += sum(path.stat().st_size for path in more)
             if len(found) > MOST_FILES or size > MOST_BYTES:
                 self.too_large.add(str(top))
@@ -153,9 +157,14 @@ def _entries(folder: Path) -> list[Path]:
         names = sorted(os.listdir(folder))
     except OSError:
         return []
-    kept = (n for n in names if n[0] != "." and n not in ("__pycache__", "node_modules"))
-    paths = (folder / name for name in kept if not _NOT_DATA.search(name))
-    return [p for p in paths if not any(os.path.exists(p / sign) for sign in _ENVIRONMENT_SIGNS)]
+    entries = []
+    for name in names:
+        is_skipped = name[0] == "." or name in _NOT_DATA_FOLDERS or _NOT_DATA.search(name)
+        if not is_skipped and not any(
+            os.path.exists(folder / name / s) for s in _ENVIRONMENT_SIGNS
+        ):
+            entries.append(folder / name)
+    return entries
 
 
 def _words(text: str) -> set[str]:

@@ -57,12 +57,10 @@ class FollowedFiles:
         now = {key: self._of(key) for key in keys}
         # If a file differs from what the build read, it was saved meanwhile, or a script that
         # reads it has failed. What it was before the build tells the two apart.
-        self._seen = {
-            key: state
-            if key.startswith(figs) or recorded.get(key) == state
-            else before.get(key, recorded.get(key, state))
-            for key, state in now.items()
-        }
+        self._seen = dict(now)
+        for key, state in now.items():
+            if not key.startswith(figs) and recorded.get(key) != state:
+                self._seen[key] = before.get(key, recorded.get(key, state))
         self._restless_builds = self._restless_builds + 1 if errors and self._seen != now else 0
         if self._restless_builds >= _MOST_RESTLESS_BUILDS:  # a script changes its own input
             self._seen, self._restless_builds = now, 0
@@ -151,7 +149,7 @@ def _bibliographies(builder: Builder) -> Iterator[str]:
     for state in builder.plan.states if builder.plan else ():
         folder = state.document.folder
         yield from (_file(project, path) for path in folder.glob("*.bst"))
-        names = (key[5:] for key in state.probe.inputs if key.startswith("file:"))
+        names = (key.removeprefix("file:") for key in state.probe.inputs if key.startswith("file:"))
         for path in (project.root / name for name in names if name.endswith(".tex")):
             if is_installed(path) or not path.is_file():
                 continue
@@ -170,6 +168,7 @@ def _manuscript_files(project: Project) -> Iterator[str]:
                 for path in paths
                 if path != project.build and not (path / "pyvenv.cfg").exists()
             ]
-            if own := [name for name in names if name.endswith(_TEX_SOURCES)]:
+            own = [name for name in names if name.endswith(_TEX_SOURCES)]
+            if own:
                 yield from (_file(project, Path(folder, name)) for name in own)
                 yield f"list:{files.shown(folder, project.root)}"
