@@ -99,7 +99,27 @@ def uses_private_names(name, source):
     own = set(re.findall(r"(?:def |self\.|^\s*)(_\w+)", source, re.M)) | {"_getframe"}
     own |= {"_replace", "_asdict", "_fields", "_exit"}  # public, despite the underscore
     used = {node.attr for node in nodes(source) if isinstance(node, ast.Attribute)}
+    if "matplotlib" in source:  # a name can also be a keyword of `override`, or a string
+        used |= {node.arg or "" for node in nodes(source) if isinstance(node, ast.keyword)}
+        used |= set(re.findall(r'"(_(?!pgfpress)\w+)"', source))
     return any(re.match("_[a-z]", attribute) for attribute in used - own)
+
+
+def patches_matplotlib(name, source):
+    """Whether it sets an attribute of something that it has imported from matplotlib."""
+    theirs, changed = set(), set()
+    for node in nodes(source):
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            for alias in node.names:
+                if re.match("matplotlib|mpl_toolkits", getattr(node, "module", alias.name)):
+                    theirs.add(alias.asname or alias.name)
+        elif isinstance(node, ast.Attribute) and not isinstance(node.ctx, ast.Load):
+            changed.add(ast.unparse(node.value))
+    for function, node in calls(source):
+        if function.rpartition(".")[2] in ("setattr", "override", "wrap") and node.args:
+            changed.add(ast.unparse(node.args[0]))
+    is_patching = any(owner.partition(".")[0] in theirs for owner in changed)
+    return is_patching and not name.startswith("mpl_boundary/")
 
 
 def prints(name, source):
@@ -117,6 +137,7 @@ RULES = {
     starts_git: ("process.run(['git', 'log'])", {"git.py"}),
     writes_files: ("open(path, 'wb')", {"files.py"}),
     uses_private_names: ("axis._update_ticks()", {"script/program.py"}),
+    patches_matplotlib: ("from matplotlib.text import Text; Text.draw = None", set()),
     prints: ("print(1)", set()),
     knows_the_paper: ("bundle('llm_merge')", set()),
 }

@@ -27,7 +27,7 @@ from matplotlib.text import Annotation, Text
 from matplotlib.ticker import AutoLocator, FixedFormatter, FixedLocator, MaxNLocator
 
 from pgfpress.adopt.drawing import Box, Frame, Label, TickChoice
-from pgfpress.mpl_boundary import mpl_private
+from pgfpress.mpl_boundary import patching
 
 if TYPE_CHECKING:
     from pgfpress.layout.drawing import DrawnFigure
@@ -56,7 +56,7 @@ def noting_parts(figure: Figure) -> Iterator[dict[str, Any]]:
     canvas = figure.canvas
     connection = canvas.mpl_connect("draw_event", drawn)
     try:
-        with mpl_private.override(Text, draw=draw):
+        with patching.text_drawn_by(draw):
             yield parts
     finally:
         canvas.mpl_disconnect(connection)

@@ -11,20 +11,17 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-import matplotlib.pyplot as plt
 from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.backends.registry import BackendFilter, backend_registry
 from matplotlib.figure import Figure
-from matplotlib.mathtext import MathTextParser
 
 from pgfpress import files
 from pgfpress.adopt.figure_parts import noting_parts
+from pgfpress.mpl_boundary import patching
 from pgfpress.script import showing
 from pgfpress.script.saving import (
     Interceptor,
     Options,
     Save,
-    parse_any_maths,
     print_with_matplotlib,
 )
 from pgfpress.tracking import hooking
@@ -52,15 +49,10 @@ class Recorder:
         for folder in (self._out, self._root, Path.cwd()):
             if (folder / "matplotlibrc").is_file():
                 mpl.rc_file(folder / "matplotlibrc", use_default_template=False)
-        switch = plt.switch_backend
-        windowless = backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)
-        plt.switch_backend = lambda newbackend: switch(
-            newbackend if str(newbackend).lower() in windowless else "agg"
-        )
-        plt.switch_backend("agg")
+        patching.use_windowless_backends()
         showing.install(self._figures.__contains__)
         self._interceptor.install()
-        MathTextParser.parse = parse_any_maths  # type: ignore[method-assign,assignment]
+        patching.accept_unknown_maths()
 
     def finish(self) -> list[dict[str, Any]]:
         """For each path and page, the last figure that was saved there."""

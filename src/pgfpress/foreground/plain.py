@@ -14,13 +14,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from matplotlib.mathtext import MathTextParser
-
 from pgfpress import files
 from pgfpress.build import Stale
 from pgfpress.errors import PressError
 from pgfpress.foreground.connection import ForegroundBuild
 from pgfpress.layout import render
+from pgfpress.mpl_boundary import patching, required
 from pgfpress.probe.model import Slot
 from pgfpress.project import Project
 from pgfpress.project.model import Run
@@ -92,6 +91,7 @@ def start(project: Project, run: Run) -> None:
     """From now on, send what the running script makes to the project."""
     try:
         with hooking.unwatched():
+            required.check()
             session = Session.active = PlainSession(ForegroundBuild(project, run))
     except PressError as error:
         _StandardError().warning(f"this run cannot make the paper's figures or values: {error}")
@@ -110,7 +110,7 @@ def stop() -> None:
 
 @functools.cache
 def _prepare_process() -> None:
-    MathTextParser.parse = saving.parse_any_maths  # type: ignore[method-assign,assignment]
+    patching.accept_unknown_maths()
     atexit.register(stop)
     # An editor's console goes on after the script, and tells of its end in this way.
     ipython = sys.modules.get("IPython")

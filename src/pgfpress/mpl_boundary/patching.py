@@ -1,4 +1,4 @@
-"""Changes matplotlib's classes and modules for the rest of the process.
+"""Changes matplotlib's classes and modules, for the rest of the process or for a `with` block.
 
 Each function makes one change. Where the new behaviour belongs to another part of pgfpress, the
 caller passes it in. The patches that are only for speed are in `shortcuts`.
@@ -11,15 +11,23 @@ import dataclasses
 import functools
 import traceback
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib as mpl
 from matplotlib import font_manager, patheffects, style
-from matplotlib.backend_bases import RendererBase
+from matplotlib.backend_bases import FigureCanvasBase, RendererBase
+from matplotlib.backends import backend_pgf
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.backends.registry import BackendFilter, backend_registry
 from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
 from matplotlib.text import Text
 
+from pgfpress.mpl_boundary.mpl_private import override
+
 _MATPLOTLIB: Any = mpl  # its private modules are looked up when they are needed
+_parse_maths: Any = MathTextParser.parse
 
 
 class _Literal:
@@ -69,6 +77,20 @@ def pin_backend(name: str, tried: Callable[[], None]) -> None:
         tried()
 
     mpl.use = plt.switch_backend = ignore
+
+
+def use_windowless_backends() -> None:
+    """Switch to Agg, and take any later switch to a backend with windows as one to Agg."""
+    import matplotlib.pyplot as plt
+
+    switch = plt.switch_backend
+    windowless = backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE)
+
+    def switch_backend(newbackend: str) -> None:
+        switch(newbackend if str(newbackend).lower() in windowless else "agg")
+
+    plt.switch_backend = switch_backend
+    switch("agg")
 
 
 def mark_literal_text() -> None:
@@ -152,3 +174,56 @@ def after_tight_layout(notice: Callable[[Figure, dict[str, Any]], None]) -> None
         notice(figure, arguments)
 
     Figure.tight_layout = tight_layout  # type: ignore[method-assign,assignment]
+
+
+def replace_print_figure(print_figure: Callable[..., Any]) -> None:
+    """Replace the method in which every savefig ends."""
+    FigureCanvasBase.print_figure = print_figure  # type: ignore[method-assign]
+
+
+def replace_pdf_pages(init: Callable[..., None], get_pagecount: Callable[..., int]) -> None:
+    """Replace two methods of `PdfPages`, and use that class for the pgf backend's as well."""
+    PdfPages.__init__ = init  # type: ignore[method-assign]
+    PdfPages.get_pagecount = get_pagecount  # type: ignore[method-assign]
+    backend_pgf.PdfPages = PdfPages  # type: ignore[misc,assignment]  # they have one interface
+
+
+def replace_show(show: Callable[..., None]) -> None:
+    import matplotlib.pyplot as plt
+
+    plt.show = show
+
+
+def replace_figure_lookups(
+    *, savefig: Callable[..., None], get_fignums: Callable[[], list[int]]
+) -> None:
+    """Replace the two functions of pyplot by which a script reaches a figure that it has shown."""
+    import matplotlib.pyplot as plt
+
+    plt.savefig = savefig
+    plt.get_fignums = get_fignums
+
+
+def text_drawn_by(draw: Callable[..., None]) -> AbstractContextManager[None]:
+    """Replace `Text.draw` within a `with` block."""
+    return override(Text, draw=draw)
+
+
+def accept_unknown_maths() -> None:
+    """Have mathtext set a formula as plain text if it cannot parse it.
+
+    mathtext does not know the manuscript's macros.
+    """
+    MathTextParser.parse = _parse_any_maths  # type: ignore[method-assign,assignment]
+
+
+def unknown_maths_accepted() -> AbstractContextManager[None]:
+    """Do what `accept_unknown_maths` does, but only within a `with` block."""
+    return override(MathTextParser, parse=_parse_any_maths)
+
+
+def _parse_any_maths(parser: MathTextParser[Any], text: str, *args: Any, **named: Any) -> Any:
+    try:
+        return _parse_maths(parser, text, *args, **named)
+    except ValueError:
+        return _parse_maths(parser, text.replace("$", "").replace("\\", ""), *args, **named)

@@ -27,20 +27,20 @@ NEEDED = {
     "matplotlib._path": "convert_to_string",
     "matplotlib._tight_bbox": "adjust_bbox",
     "matplotlib.axes.Axes": "_left_title _right_title",
-    "matplotlib.axis.XAxis": "reset_ticks",
+    "matplotlib.axis.XAxis": "get_tick_space reset_ticks",
     "matplotlib.axis.XTick": "_get_text1_transform _get_text2_transform",
     "matplotlib.backend_bases.FigureCanvasBase": "print_figure",
     "matplotlib.backend_bases.GraphicsContextBase": (
         "_alpha _forced_alpha _rgb _cliprect _clippath _sketch _url _linewidth _linestyle _dashes "
         "_capstyle _joinstyle _hatch _hatch_color _hatch_linewidth _antialiased _snap _gid"
     ),
-    "matplotlib.backends.backend_pdf.PdfPages": "get_pagecount",
+    "matplotlib.backends.backend_pdf.PdfPages": "__init__ get_pagecount",
     "matplotlib.backends.backend_pgf": "PdfPages",
     "matplotlib.cbook": "_get_nonzero_slices _setattr_cm",
     "matplotlib.collections.PathCollection": "_linestyles _linewidths _sizes _us_lw",
     "matplotlib.figure.Figure": "tight_layout _layout_engine _suptitle _supxlabel _supylabel",
     "matplotlib.image": "_ImageBase",
-    "matplotlib.image.AxesImage": "draw _check_unsampled_image _imcache",
+    "matplotlib.image.AxesImage": "draw make_image _check_unsampled_image _imcache",
     "matplotlib.legend.Legend": "_bbox_to_anchor _legend_handle_box _loc _loc_real",
     "matplotlib.lines.Line2D": "_get_transformed_path _stale _transform",
     "matplotlib.mathtext.MathTextParser": "parse",
@@ -49,7 +49,8 @@ NEEDED = {
     "matplotlib.patches.FancyArrowPatch": "_path_original _posA_posB",
     "matplotlib.patheffects.PathEffectRenderer": "draw_tex draw_text _path_effects _renderer",
     "matplotlib.pyplot": "get_fignums savefig show switch_backend",
-    "matplotlib.text.Text": "_preprocess_math",
+    "matplotlib.text.Text": "draw _preprocess_math",
+    "matplotlib.ticker.Formatter": "format_ticks",
     "matplotlib.transforms.Bbox": "_parents",
     "mpl_toolkits.mplot3d.art3d.Path3DCollection": "_linewidths3d _sizes3d",
 }
@@ -61,7 +62,7 @@ FOR_SPEED = {
     "matplotlib.artist.Artist": "_update_set_signature_and_docstring",
     "matplotlib.axes.Axes": "_shared_axes _stale_viewlims _unstale_viewLim",
     "matplotlib.axis.XAxis": (
-        "get_major_ticks get_minor_ticks get_tick_space get_tightbbox _format_with_dict _get_tick "
+        "get_major_ticks get_minor_ticks get_tightbbox _format_with_dict _get_tick "
         "_get_tick_label_size _get_ticklabel_bboxes _major_tick_kw _minor_tick_kw _tick_class "
         "_update_ticks"
     ),

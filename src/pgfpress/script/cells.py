@@ -19,6 +19,7 @@ import matplotlib.pyplot as plt
 
 from pgfpress import files
 from pgfpress.errors import PressError
+from pgfpress.mpl_boundary import patching
 
 _INSTALLS = re.compile(r"\b(pip3?|conda|mamba|micromamba|uv|apt|apt-get)\b.*\s(install|add)\b")
 _SKIPPED = "a command that installs packages was skipped: a build installs nothing"
@@ -68,7 +69,7 @@ def run(
         return
     with files.scratch() as folder:
         shell = _shell(cells[0].filename.partition(":cell ")[0], module, str(folder), note)
-        plt.show = lambda *args, **kwargs: shell.show_figures()
+        patching.replace_show(lambda *args, **kwargs: shell.show_figures())
         for cell in cells:
             with contextlib.suppress(Exception) if cell.may_fail else contextlib.nullcontext():
                 code = _compile(cell, shell)

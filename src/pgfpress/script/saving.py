@@ -20,14 +20,12 @@ from typing import Any, Protocol
 
 import matplotlib as mpl
 from matplotlib.backend_bases import FigureCanvasBase
-from matplotlib.backends import backend_pgf
 from matplotlib.backends.backend_pdf import PdfPages
 from matplotlib.figure import Figure
-from matplotlib.mathtext import MathTextParser
 
 from pgfpress import files
 from pgfpress.backend.canvas import FigureCanvas
-from pgfpress.mpl_boundary import mpl_private
+from pgfpress.mpl_boundary import mpl_private, patching
 from pgfpress.project.model import Run
 from pgfpress.script import copies
 from pgfpress.script.copies import Options as Options
@@ -37,7 +35,6 @@ from pgfpress.script.session import Session
 from pgfpress.tracking import hooking
 
 print_with_matplotlib: Any = FigureCanvasBase.print_figure
-_parse_maths: Any = MathTextParser.parse
 _POSITIONAL = ("dpi", "facecolor", "edgecolor", "orientation", "format")
 _APPLIED = {*_POSITIONAL, "bbox_inches", "pad_inches", "bbox_extra_artists", "backend", "metadata"}
 _NO_FIGURES = ("raw", "rgba")  # these formats are bare pixels
@@ -110,14 +107,14 @@ class Interceptor:
         def print_figure(canvas: FigureCanvasBase, filename: Any, *args: Any, **named: Any) -> Any:
             return self._print(canvas, filename, dict(zip(_POSITIONAL, args, strict=False)) | named)
 
-        FigureCanvasBase.print_figure = print_figure  # type: ignore[method-assign,assignment]
+        patching.replace_print_figure(print_figure)
         if not self._only_pgf:
             self._take_pdf_pages()
             _add_print_methods()
 
     def uninstall(self) -> None:
         """Give savefig back to matplotlib."""
-        FigureCanvasBase.print_figure = print_with_matplotlib  # type: ignore[method-assign]
+        patching.replace_print_figure(print_with_matplotlib)
         self.finish()
 
     def finish(self) -> None:
@@ -208,9 +205,7 @@ class Interceptor:
         def get_pagecount(pages: PdfPages) -> int:
             return self._pages[pages].count if pages in self._pages else count(pages)
 
-        PdfPages.__init__ = init  # type: ignore[method-assign,assignment]
-        PdfPages.get_pagecount = get_pagecount  # type: ignore[method-assign]
-        backend_pgf.PdfPages = PdfPages  # type: ignore[misc,assignment]  # they have one interface
+        patching.replace_pdf_pages(init, get_pagecount)
 
     def _print_page(self, canvas: FigureCanvasBase, target: Any, options: dict[str, Any]) -> None:
         """Pages are drawn at once, since the script can add notes and metadata between them."""
@@ -293,20 +288,12 @@ class PaperReceiver:
         return name if job.project.made_by.get(name, own_run) == own_run else None
 
 
-def parse_any_maths(parser: MathTextParser[Any], text: str, *args: Any, **named: Any) -> Any:
-    """Takes the place of mathtext's `parse`, which does not know the manuscript's macros."""
-    try:
-        return _parse_maths(parser, text, *args, **named)
-    except ValueError:
-        return _parse_maths(parser, text.replace("$", "").replace("\\", ""), *args, **named)
-
-
 def _write_picture(canvas: FigureCanvasBase, target: Any, kind: str, options: Options) -> Any:
     """Write what matplotlib itself would."""
     figure = canvas.figure
     with (
         mpl_private.override(figure, canvas=canvas),
-        mpl_private.override(MathTextParser, parse=parse_any_maths),
+        patching.unknown_maths_accepted(),
     ):
         return print_with_matplotlib(
             FigureCanvasBase(figure), target, **{**options, "format": kind}

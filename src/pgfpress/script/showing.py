@@ -11,6 +11,8 @@ from typing import Any
 import matplotlib.pyplot as plt
 from matplotlib.figure import Figure
 
+from pgfpress.mpl_boundary import patching
+
 
 def install(was_saved: Callable[[Figure], bool]) -> None:
     """Close the figures that have been saved, as the author closed their windows.
@@ -59,4 +61,5 @@ def install(was_saved: Callable[[Figure], bool]) -> None:
             closed.clear()
         return get_fignums()
 
-    plt.show, plt.savefig, plt.get_fignums = show, save, numbers
+    patching.replace_show(show)
+    patching.replace_figure_lookups(savefig=save, get_fignums=numbers)
