@@ -1,6 +1,5 @@
 """The manual's examples, commands and links are real."""
 
-import argparse
 import re
 import shlex
 from importlib import import_module
@@ -54,9 +53,7 @@ def test_the_examples_build_and_print_what_the_manual_says(paper):
 def test_each_command_is_one_that_the_parser_takes(words):
     name, *rest = words or ["build"]
     assert name in cli.COMMANDS
-    parser = argparse.ArgumentParser()
-    import_module(f"pgfpress.cli.{name}").add_arguments(parser)
-    parser.parse_args(rest)
+    cli._arguments(name, import_module(f"pgfpress.cli.{name}"), rest)
 
 
 @pytest.mark.parametrize("block", [b for b in blocks("toml") if "[[tier]]" not in b])

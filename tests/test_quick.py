@@ -3,15 +3,18 @@
 from pathlib import Path
 
 TESTS = Path(__file__).parent
-LISTED = [TESTS.parent / line for line in (TESTS / "quick.txt").read_text().splitlines()]
+ENTRIES = (TESTS / "quick.txt").read_text().splitlines()
 TOO_SLOW = {"corpus"}  # its one paper takes minutes to build
 
 
 def test_each_entry_exists():
-    assert [path for path in LISTED if not path.exists()] == []
+    for entry in ENTRIES:
+        path, _, test = entry.partition("::")
+        assert (TESTS.parent / path).exists(), entry
+        assert not test or f"def {test}(" in (TESTS.parent / path).read_text("utf-8"), entry
 
 
 def test_each_folder_of_tests_has_an_entry():
     folders = {path.parent.name for path in TESTS.glob("*/test_*.py")}
-    with_entry = {path.relative_to(TESTS).parts[0] for path in LISTED}
+    with_entry = {entry.split("/")[1] for entry in ENTRIES}
     assert folders - with_entry - TOO_SLOW == set()
