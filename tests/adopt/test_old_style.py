@@ -54,7 +54,7 @@ def test_the_style_under_which_more_pictures_match_wins(under_old, under_new, ch
 
         def outcome(self, picture):
             if picture in (under_old if self.style.text else under_new):
-                return Match(picture, None, None)
+                return Match(picture, None, None, "")
             return Left(picture, "it differs", is_unlike=True)
 
     plan = [Candidate((Run(Path("a.py")),), tuple("abc"))]
