@@ -101,7 +101,7 @@ def uses_private_names(name, source):
     used = {node.attr for node in nodes(source) if isinstance(node, ast.Attribute)}
     if "matplotlib" in source:  # a name can also be a keyword of `override`, or a string
         used |= {node.arg or "" for node in nodes(source) if isinstance(node, ast.keyword)}
-        used |= set(re.findall(r'"(_(?!pgfpress)\w+)"', source))
+        used |= set(re.findall(r'(?:attr\([^()]*|\[)"(_[a-z]\w*)"', source))
     return any(re.match("_[a-z]", attribute) for attribute in used - own)
 
 

@@ -111,6 +111,7 @@ def names_used(source):
             owner = ast.unparse(node.value)
             if re.fullmatch(r"[A-Z]\w+|plt|mpl|layout|images|backend_pgf", owner):
                 replaced.add(node.attr)
+    replaced.discard("__init__")  # no class can lack it
     return {name for name in private if re.fullmatch(r"_[a-zA-Z]\w*", name or "")} | replaced
 
 

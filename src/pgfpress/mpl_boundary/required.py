@@ -34,7 +34,7 @@ NEEDED = {
         "_alpha _forced_alpha _rgb _cliprect _clippath _sketch _url _linewidth _linestyle _dashes "
         "_capstyle _joinstyle _hatch _hatch_color _hatch_linewidth _antialiased _snap _gid"
     ),
-    "matplotlib.backends.backend_pdf.PdfPages": "__init__ get_pagecount",
+    "matplotlib.backends.backend_pdf.PdfPages": "get_pagecount",
     "matplotlib.backends.backend_pgf": "PdfPages",
     "matplotlib.cbook": "_get_nonzero_slices _setattr_cm",
     "matplotlib.collections.PathCollection": "_linestyles _linewidths _sizes _us_lw",
