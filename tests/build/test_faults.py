@@ -66,7 +66,7 @@ def read_until(process, words):
 
 
 def test_a_kill_at_any_moment(paper):
-    paper.run()
+    paper.run(own_process=True)  # or our fork server would stay behind in its folder
     rng = random.Random(3)
     for n, moment in enumerate(["building", "building", "wrote", "wrote"], 2):
         paper.write("results/n.txt", str(n))
@@ -113,7 +113,7 @@ def test_two_builds_at_once(paper):
 
 
 def test_bad_scripts_are_reported_and_stop_no_other(paper):
-    paper.run()
+    paper.run(own_process=True)
     good = (paper.figs / "b.pgf").read_bytes()
     paper.write("pgfpress.toml", "timeout = 12")
     paper.write("results/n.txt", "2")
@@ -129,7 +129,7 @@ def test_bad_scripts_are_reported_and_stop_no_other(paper):
     paper.script("pool", pool + ".apply(plt.savefig, ['p'])")
     paper.script("dots", "plt.figure().savefig('figs/..')")
     paper.plot("labels", "ax.set(title='日本', xlabel='$x^2^3$')\nax.set_ylabel('$\\theta$')")
-    said = paper.run(code=1)
+    said = paper.run(code=1, own_process=True)
     for expected in (
         "b: figsrc/b.py:8: AttributeError: 'Axes' object has no attribute 'set_titel'",
         "hangs: figsrc/hangs.py: the script did not finish in 12 s",
