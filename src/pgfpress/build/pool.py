@@ -35,17 +35,17 @@ class Pool:
         self.is_stopped = False
 
     def keep_spare(self) -> None:
-        """Have the next script's process start now, and rehearse while it waits."""
+        """Start the next script's process now. Where it is spawned, its imports take a while."""
         if not self._spares:
             with contextlib.suppress(EOFError, OSError):  # the next script meets it, and reports it
-                self._spares.append(self._start(rehearse=True))
+                self._spares.append(self._start())
 
     def run(self, job: Job, measure: Measure) -> Results:
         with files.scratch() as folder, contextlib.ExitStack() as stack:
             log = folder / "printed.txt"
             files.write(log, "")
             try:
-                worker, ours = self._take_spare() or self._start(rehearse=False)
+                worker, ours = self._take_spare() or self._start()
             except (EOFError, OSError) as error:
                 return _failed(job, *_why_not_started(error))
             stack.callback(ours.close)
@@ -68,9 +68,9 @@ class Pool:
         while spare := self._take_spare():
             _end(spare[0])
 
-    def _start(self, *, rehearse: bool) -> tuple[Any, Connection]:
+    def _start(self) -> tuple[Any, Connection]:
         ours, theirs = self._context.Pipe()
-        worker = self._context.Process(target=fork_server.serve, args=(theirs, rehearse))
+        worker = self._context.Process(target=fork_server.serve, args=(theirs,))
         with fork_server.environment(), theirs:
             worker.start()
         self._running.add(worker)

@@ -62,12 +62,14 @@ def start(project: Project) -> None:
         forkserver.ensure_running()
 
 
-def serve(pipe: Connection, rehearse: bool) -> None:
+def serve(pipe: Connection) -> None:
     """What a script's process runs. The build can name it without importing the libraries."""
     try:
         from pgfpress.script import worker
 
-        worker.serve(pipe, rehearse=rehearse)
+        worker.serve(pipe)
+    except KeyboardInterrupt:  # Ctrl-C reaches a process that is still importing
+        return
     except Exception as error:  # the script's own errors never come this far
         place = traceback.extract_tb(error.__traceback__)[-1]
         cause = f"pgfpress failed while running it: {type(error).__name__}: {error}"

@@ -6,15 +6,23 @@ import os
 
 from pgfpress.script.fork_server import LIBRARIES_VARIABLE
 
-# A broken library must not end the server. A script that needs it imports it again, and fails then.
-with contextlib.suppress(Exception):
-    from pgfpress.mpl_boundary.docstrings import without_property_tables
 
-    with without_property_tables():
-        importlib.import_module("pgfpress.script.worker")
-    # This patches matplotlib once for all the scripts. If its check fails, each of them says so.
-    importlib.import_module("pgfpress.backend.canvas").adapt_matplotlib()
+def _import_libraries() -> None:
+    """A broken library must not end the server. A script that needs it fails on its own import."""
+    with contextlib.suppress(Exception):
+        from pgfpress.mpl_boundary.docstrings import without_property_tables
 
-for _name in os.environ.pop(LIBRARIES_VARIABLE, "").split():
-    with contextlib.suppress(Exception, SystemExit):
-        importlib.import_module(_name)
+        with without_property_tables():  # this saves a fifth of the time of the import
+            importlib.import_module("pgfpress.script.worker")
+        # This patches matplotlib once for all scripts. If its check fails, each of them says so.
+        importlib.import_module("pgfpress.backend.canvas").adapt_matplotlib()
+
+    for name in os.environ.pop(LIBRARIES_VARIABLE, "").split():
+        with contextlib.suppress(Exception, SystemExit):
+            importlib.import_module(name)
+
+
+try:
+    _import_libraries()
+except KeyboardInterrupt:  # the build is ending too, and says so itself
+    raise SystemExit(1) from None

@@ -12,7 +12,7 @@ from typing import Any
 
 from pgfpress import files
 from pgfpress.errors import PressError
-from pgfpress.script import execute, rehearsal
+from pgfpress.script import execute
 from pgfpress.script.job import Question
 from pgfpress.script.session import Session
 from pgfpress.tex import process
@@ -20,11 +20,9 @@ from pgfpress.tex.box import Box
 from pgfpress.tracking import places
 
 
-def serve(parent: Connection, *, rehearse: bool) -> None:
+def serve(parent: Connection) -> None:
     """Take a job from the parent, ask it for each measurement, and send it the results."""
     _end_with_parent()
-    if rehearse:
-        rehearsal.rehearse()
     try:
         job, log = parent.recv()
     except EOFError:
