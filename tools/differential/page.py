@@ -174,8 +174,10 @@ def _continues(line: Line, glyph: Glyph, by_word: bool) -> bool:
         return -0.3 < gap < 0.4
     if last.text.isdigit() and glyph.text.isdigit():  # digits are never kerned
         return abs(gap) < 0.04
-    starts_word = glyph.text.isupper() or glyph.text.isdigit()  # as in "Dec 2019", set close
-    return abs(gap) < 0.2 and not (last.text.islower() and starts_word)
+    # The labels "Dec", "2019" and "May" may be set closer than words are.
+    follows_month = last.text.islower() and (glyph.text.isupper() or glyph.text.isdigit())
+    follows_year = line.text.isdigit() and len(line.text) == 4 and glyph.text.isupper()
+    return abs(gap) < 0.2 and not follows_month and not follows_year
 
 
 def _shapes(page: pypdfium2.PdfPage, form: Any, outer: pypdfium2.PdfMatrix) -> Iterator[Shape]:

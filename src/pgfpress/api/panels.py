@@ -16,6 +16,7 @@ from pgfpress.errors import PressError
 from pgfpress.layout import legend_arrangement, sizes
 from pgfpress.layout.panels import PanelLetter, letter
 from pgfpress.layout.sizes import stacked
+from pgfpress.lengths import inches_of
 from pgfpress.project.journals import LETTER_STYLES, journal
 from pgfpress.script.session import Session
 
@@ -116,7 +117,7 @@ def panels(
         figure.set_size_inches(session.start_size(figure, request))
     else:
         figure.set_size_inches(request.inches(None, tuple(figure.get_size_inches())))
-    if columns > 1 and figure.get_figwidth() < (sizes.inches_of(stack_below) or 0):
+    if columns > 1 and figure.get_figwidth() < (inches_of(stack_below) or 0):
         rows, columns, taller = stacked(rows, columns, figure.get_figheight())
         sizes.ask(figure, fraction, width, taller)
         figure.set_figheight(taller)

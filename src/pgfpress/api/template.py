@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import statistics
 import traceback
 from collections.abc import Callable, Iterator, Mapping
 from numbers import Real
@@ -21,7 +22,9 @@ from pgfpress.script.session import Session, figure_name
 from pgfpress.tex.box import PT_PER_BP, Box
 from pgfpress.text.glyphs import LabelError
 from pgfpress.text.reader import balanced
-from pgfpress.text.typesetter import Font, Typesetter
+from pgfpress.text.typesetter import Font, Mode, Typesetter
+
+_FONT = "\0"  # stands around each size that `font` is given, until all of them are known
 
 
 class _TeX(str):
@@ -90,8 +93,11 @@ def _make(
         session.job.project.templates,
         {"width": session.job.widths.get(name, slot.width)},
     )
+    wanted = session.text_size(name)
+    size = wanted / slot.scale if wanted else slot.size
+    typesetter = session.metrics.typesetter
     tex, box, refused = typeset_template(
-        session.metrics.typesetter, folder, source, slot.size, room, context
+        typesetter, folder, source, size, room, context, is_set=bool(wanted)
     )
     for item, refusal in refused.items():
         session.refuse(name, item, refusal)
@@ -108,22 +114,33 @@ def typeset_template(
     size: float,
     lengths: Mapping[str, float],
     context: Mapping[str, Any],
+    *,
+    is_set: bool = False,
 ) -> TypesetTemplate:
-    """Render a template and measure it. `size` is that of its text, and `lengths` are in pt."""
+    """Render a template and measure it. `size` is that of its text, and `lengths` are in pt.
+
+    If the size `is_set` by the author, the template's own sizes are scaled so that their median
+    is that.
+    """
     base = Font(size)
     refused: dict[str, LabelError] = {}
 
     def text(item: str, *, literal: bool = False) -> _TeX:
         try:
-            line = " ".join(item.splitlines())
-            return _TeX(typesetter.label(line, base, "literal" if literal else "label").tex)
+            mode: Mode = "literal" if literal else "label"
+            lines = item.strip("\r\n").splitlines() or [""]
+            return _TeX(_broken([typesetter.label(line, base, mode).tex for line in lines]))
         except LabelError as refusal:
             refused[item] = refusal
             return _TeX("")
 
     given: dict[str, Any] = {key: _TeX(f"{value:.5f}pt") for key, value in lengths.items()}
-    given["font"] = lambda size: _TeX(typesetter.selector(Font(size)) + "{}")
-    body = _render(_environment(folder, text), folder, source, {**given, **context})
+    given["font"] = lambda size: _TeX(f"{_FONT}{float(size)}{_FONT}")
+    pieces = _render(_environment(folder, text), folder, source, {**given, **context}).split(_FONT)
+    sizes = [float(piece) for piece in pieces[1::2]]
+    factor = size / statistics.median_low(set(sizes)) if is_set and sizes else 1
+    pieces[1::2] = [typesetter.selector(Font(round(own * factor, 2))) + "{}" for own in sizes]
+    body = "".join(pieces)
     body = _without_stray_spaces(body.strip())
     if refused:
         return TypesetTemplate("", Box(0, 0, 0), refused)
@@ -133,6 +150,17 @@ def typeset_template(
     if box.error:
         raise _tex_error(box.error, body, folder / source)
     return TypesetTemplate(tex, box, {})
+
+
+def _broken(lines: list[str]) -> str:
+    """Lines in a paragraph keep its alignment. In a node with no text width they are centred."""
+    if len(lines) == 1:
+        return lines[0]
+    stack = "\\tabularnewline{}".join(lines)
+    line_break = "\\ifdim\\gluestretch\\rightskip=0pt\\hfil\\fi\\break\\null{}"
+    in_box = f"\\begin{{tabular}}{{@{{}}c@{{}}}}{stack}\\end{{tabular}}"
+    choice = "\\leavevmode\\csname @\\ifinner first\\else second\\fi oftwo\\endcsname"
+    return f"{choice}{{{in_box}}}{{{line_break.join(lines)}}}"
 
 
 def _environment(folder: Path, text: Callable[..., _TeX]) -> jinja2.Environment:

@@ -49,25 +49,33 @@ class TextMetrics:
         self.line_gap = _LINE_GAP
         self._sizes: Mapping[float, float] | None = {}
         self._narrow = False
+        self._printed = 1.0
         # matplotlib's layout of each label, which `mpl_boundary` keeps here for each zoom.
         self.layouts: dict[object, Any] = {}
         self._layouts_by_zoom: dict[object, dict[object, Any]] = {}
 
     def zoomed(
-        self, zoom: float, sizes: Mapping[float, float] | None, *, narrow: bool = False
+        self,
+        zoom: float,
+        sizes: Mapping[float, float] | None,
+        *,
+        narrow: bool = False,
+        printed: float = 1.0,
     ) -> TextMetrics:
         """Return the metrics for a canvas that is printed at `zoom` times its size.
 
         `sizes` holds the exceptions: it maps a font size in the script to the size to print it at.
         If it is None, all text keeps its exact proportions, as in a picture that is scaled. With
-        `narrow`, small text has the letter shapes of the usual size.
+        `narrow`, small text has the letter shapes of the usual size. `printed` is a further zoom,
+        which only chooses the letter shapes.
         """
         if zoom == 1 and sizes == {} and not narrow:
             return self
         other = copy.copy(self)
         other.zoom, other._sizes, other._narrow = zoom, sizes, narrow
+        other._printed = printed
         other.line_gap = self.zoomed_line_gap
-        key = (zoom, narrow, None if sizes is None else frozenset(sizes.items()))
+        key = (zoom, narrow, printed, None if sizes is None else frozenset(sizes.items()))
         other.layouts = self._layouts_by_zoom.setdefault(key, {})
         return other
 
@@ -87,10 +95,11 @@ class TextMetrics:
 
         Computer Modern is a third wider at 5 pt than at 10, which would undo the author's spacing.
         """
-        if self._sizes is None:
-            return round(float(prop.get_size_in_points()), 1)
-        limit = _USUAL_DESIGN if self._narrow else _SMALL if self.zoom != 1 else 0
-        return _USUAL_DESIGN if self.size(prop) < limit else 0.0
+        on_paper = self.size(prop) * self._printed
+        is_zoomed = self.zoom != 1 or self._printed != 1
+        if on_paper < (_USUAL_DESIGN if self._narrow else _SMALL if is_zoomed else 0):
+            return _USUAL_DESIGN
+        return 0.0 if self._printed == 1 else round(on_paper, 1)
 
     def font_scale(self) -> float:
         """Estimate the factor by which the manuscript scales its font, from 0.8 to 1.

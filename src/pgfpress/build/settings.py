@@ -35,7 +35,7 @@ def of_run(state: DocumentState, figures: Collection[str], journal: str) -> Sett
         unused_figures="skip" if project.skips_unused else "draw",
         made_by=dict(project.made_by),
         ignore_later_errors=sorted(project.ignore_later_errors),
-        fit={name: project.fit_of(name) for name in figures},
+        fit={name: str(project.fitting(name, document)) for name in figures},
         journal=journal if figures else "",
     )
 

@@ -2,14 +2,15 @@
 
 Two kinds of fault are taken off that list. A label that only the paper's wider font pushes over a
 line is one that the author never saw, so the picture is also measured in matplotlib's fonts. And
-nobody means tick labels to overprint, or the page's edge to cut a title.
+nobody means labels to overprint, the page's edge to cut a title, or a legend that was left to find
+its own place to lie on the data.
 """
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from matplotlib.artist import Artist
 
@@ -17,22 +18,20 @@ from pgfpress.layout import faults, hits, policy, quads
 from pgfpress.layout.drawing import Drawer
 from pgfpress.layout.faults import Appearance
 from pgfpress.layout.meaning import Meaning
-from pgfpress.layout.policy import Kind
+from pgfpress.layout.policy import Kind, Trait
 from pgfpress.layout.text_faults import Fault, fault, is_crowded_axis
+from pgfpress.mpl_boundary import mpl_private
 
 _NARROWEST = 0.8  # text may shrink to this share of its size, to be as wide as the author saw it
+_OF_AXES = ("ticks", "title")
+_SOME_DATA = 0.03  # the share of a series that a legend has to hide, to be worth moving
 _GRAZE = 0.04  # ems of a label's box that may be cut with no harm to its letters
 
 
 @dataclass(frozen=True)
 class AuthorsPicture:
     accepted: Appearance  # with only the faults that the author saw and can have meant
-    unmeant: dict[Fault, float] = field(default_factory=dict)  # the others, with their amounts
-
-    def accepting(self, lasting: set[Fault]) -> Appearance:
-        """The picture with these of its unmeant faults accepted after all."""
-        amounts = {each: self.unmeant[each] for each in lasting}
-        return replace(self.accepted, amounts={**self.accepted.amounts, **amounts})
+    drawn: Appearance  # with the unmeant ones too
 
 
 def measure(drawer: Drawer, said: Meaning | None) -> AuthorsPicture:
@@ -43,11 +42,13 @@ def measure(drawer: Drawer, said: Meaning | None) -> AuthorsPicture:
             seen = faults.appearance(drawn)
         except Exception as error:
             drawer.failed("measuring the script's own picture", error)
-            return AuthorsPicture(Appearance(page, {}))
+            return AuthorsPicture(Appearance(page, {}), Appearance(page, {}))
     own = _in_own_fonts(drawer, seen)
-    meant = {**own.amounts, **dict.fromkeys(_overprints(seen) | _cuts(seen), 0.0)}
-    unmeant = {each: n for each, n in seen.amounts.items() if n > meant.get(each, 0)}
-    return AuthorsPicture(replace(own, amounts=meant, meaning=said), unmeant)
+    unmeant = _overprints(seen) | _cuts(seen) | _stray_legends(own)
+    meant = {**own.amounts, **dict.fromkeys(unmeant, 0.0)}
+    every = {**own.amounts, **{each: seen.amounts.get(each, 0) for each in unmeant}}
+    accepted = replace(own, amounts=meant, meaning=said)
+    return AuthorsPicture(accepted, replace(accepted, amounts=every))
 
 
 def _in_own_fonts(drawer: Drawer, seen: Appearance) -> Appearance:
@@ -75,12 +76,28 @@ def _lengths(seen: Appearance) -> dict[Artist, float]:
 
 
 def _overprints(seen: Appearance) -> set[Fault]:
-    """Each axis whose labels lie on each other, and are not merely close."""
+    """Labels of one axis or of two panels that lie on each other, and are not merely close."""
     found = set()
-    for each in filter(is_crowded_axis, seen.amounts):
-        (axis,) = each.subjects
-        if hits.colliding([part.line for part in seen.parts if part.subject is axis]):
-            found.add(each)
+    for each in (each for each in seen.amounts if each.kind is Kind.COLLISION):
+        labels = [p for p in seen.parts if p.subject in each.subjects and p.role in _OF_AXES]
+        is_between_panels = len({part.axes for part in labels}) == 2
+        is_unmeant = is_crowded_axis(each) or is_between_panels
+        subject_of = {id(part.line): part.subject for part in labels}
+        for a, b in hits.colliding([part.line for part in labels]) if is_unmeant else ():
+            if {subject_of[id(a)], subject_of[id(b)]} == each.subjects:
+                found.add(each)
+    return found
+
+
+def _stray_legends(own: Appearance) -> set[Fault]:
+    found = set()
+    for legend in own.legends:
+        hides = (fault(kind, legend) for kind in (Kind.LEGEND_ON_DATA, Kind.LEGEND_ON_BARS))
+        is_hiding = any(own.amounts.get(each, 0) > _SOME_DATA for each in hides)
+        if is_hiding and not mpl_private.is_pinned(legend):
+            found |= {
+                fault(kind, legend) for kind in policy.kinds(Trait.COVER, Kind.LEGEND_ON_BARS)
+            }
     return found
 
 

@@ -37,8 +37,11 @@ _TITLE_SIZES = ("axes.titlesize", "figure.titlesize", "figure.labelsize")
 
 @contextlib.contextmanager
 def in_manuscript_font(figure: Figure) -> Iterator[None]:
-    """For a figure that was made under plain Python. A build sets the default font beforehand."""
-    if not _is_default("font.family") or mpl.rcParams["font.family"] != _STOCK_FAMILY:
+    """For a figure that was made under plain Python, or by plotnine, whose themes name the font
+    of each text. For any other, a build has set the default font beforehand.
+    """
+    is_plain = _is_default("font.family") and mpl.rcParams["font.family"] == _STOCK_FAMILY
+    if not is_plain and not type(figure.get_layout_engine()).__module__.startswith("plotnine."):
         yield
         return
     with mpl.rc_context({"font.family": [FAMILY]}), _fonts_kept(figure) as texts:

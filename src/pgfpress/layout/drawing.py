@@ -14,6 +14,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
 from matplotlib.table import Table
 from matplotlib.transforms import Bbox
 
@@ -78,6 +79,7 @@ class Drawer:
         self.own_size = (float(figure.get_figwidth()), float(figure.get_figheight()))
         self._own_dpi = float(figure.dpi)
         self.notes: list[str] = []  # about the latest layout
+        self.shrink = 1.0  # the size on paper over the script's own size; fitting sets it
         self.failures: list[str] = []
         self._options = options
         self.metrics = metrics
@@ -112,7 +114,9 @@ class Drawer:
             )
         figure, self.notes = self.figure, []
         sizes = None if layout.spacing == "as saved" else layout.text_sizes
-        metrics = self.metrics.zoomed(layout.zoom, sizes, narrow=layout.narrow)
+        # The author's picture is measured in the letters that it would have on paper.
+        printed = self.shrink if sizes is None and layout.start is None else 1.0
+        metrics = self.metrics.zoomed(layout.zoom, sizes, narrow=layout.narrow, printed=printed)
         canvas = (layout.size[0] / layout.zoom, layout.size[1] / layout.zoom)
         with contextlib.ExitStack() as stack:
             stack.enter_context(mpl_private.override(figure, dpi=72))
@@ -170,16 +174,24 @@ class Drawer:
         """By how much the manuscript's font is smaller than its nominal size."""
         return self.metrics.font_scale()
 
+    def x_height_ratio(self) -> float:
+        """How much higher an x is in the script's font than in the manuscript's, at one size."""
+        font = FontProperties(size=10)
+        own, paper = (
+            each.box("x", font, False).height for each in (self._own_metrics, self.metrics)
+        )
+        return own / paper if paper else 1.0
+
     def trace(self, metrics: TextMetrics) -> DrawnFigure:
         """Find where everything falls in the current layout. The picture holds only text."""
         return self._drawn(TracingRenderer(self.figure, metrics))
 
-    def draw(self, metrics: TextMetrics, shrink: float = 1.0) -> DrawnFigure:
-        """Draw the current layout. `shrink` is the size on paper over the script's own size."""
+    def draw(self, metrics: TextMetrics) -> DrawnFigure:
+        """Draw the current layout."""
         asked = self._option("dpi", "savefig.dpi")
         own, least = (self._own_dpi, PRINT_PPI) if asked == "figure" else (float(asked),) * 2
         # Shrinking the script's own PDF would make its pixels finer, and lose none of them.
-        ppi = max(least, round(own / shrink))
+        ppi = max(least, round(own / self.shrink))
         width, height = np.multiply(self.figure.bbox.size, metrics.zoom / 72)
         if ppi > (finest := float(int((limits.IMAGE_PIXELS / (width * height)) ** 0.5))):
             most = f"{limits.IMAGE_PIXELS:,} pixels"

@@ -99,7 +99,7 @@ def new_faults(
     """
     found = {}
     for each, amount in now.amounts.items():
-        excess = amount - author.amounts.get(each, 0) * each.kind.ratio - each.kind.slack
+        excess = excess_over(author, each, amount)
         if excess > 0:  # the cost grows with the excess, to twice the kind's own
             found[each] = each.kind.cost * (1 + excess / (1 + excess))
     scale = now.page[0] / author.page[0] * np.array([1, stretch])
@@ -113,6 +113,11 @@ def new_faults(
         if meaning.differences(author.meaning, now.meaning):
             found[fault(Kind.OTHER_MEANING)] = Kind.OTHER_MEANING.cost
     return found
+
+
+def excess_over(author: Appearance, each: Fault, amount: float) -> float:
+    """By how much an amount of a fault is more than the author's picture allows."""
+    return amount - author.amounts.get(each, 0) * each.kind.ratio - each.kind.slack
 
 
 def _few_ticks(author: Meaning, now: Meaning) -> dict[Fault, float]:

@@ -60,7 +60,7 @@ class Fitter(Generic[T]):
         self._finish = finish
         width, height = drawer.own_page
         self._unzoomed = Layout((target.width, target.height or target.width * height / width))
-        self._shrink = target.width / width
+        self._shrink = drawer.shrink = target.width / width
 
     def fit(self) -> Fitted[T]:
         """The first candidate that says what the author's picture says, or else that picture."""
@@ -74,7 +74,7 @@ class Fitter(Generic[T]):
             fitted = self._unzoomed_if_right()
         if fitted and not fitted.differences:
             return fitted
-        zooms = Zooms(self._drawer, target, self._author.accepted, self._drawer.own_size)
+        zooms = Zooms(self._drawer, target, self._author, self._drawer.own_size)
         if target.fit != "exact" and self._author.accepted.meaning:
             is_scaled = target.fit == "scale"
             fitted = self._drawn(zooms.only_scaled()) if is_scaled else self._searched(zooms)
@@ -88,11 +88,6 @@ class Fitter(Generic[T]):
     def _searched(self, zooms: Zooms) -> Fitted[T]:
         drawer = self._drawer
         best = zooms.best()
-        lasting = best.faults.keys() & self._author.unmeant
-        if lasting:
-            # If a fault remains at the smallest size, ignore it and search again from the largest.
-            zooms = Zooms(drawer, self._target, self._author.accepting(lasting), drawer.own_size)
-            best = zooms.best()
         proposal = _proposal(drawer, best)
         agreed = self._agreed(proposal)
         if proposal and agreed:
@@ -111,7 +106,7 @@ class Fitter(Generic[T]):
                     stack.enter_context(drawer.changed(warn=True))
                     metrics = stack.enter_context(drawer.laid_out(layout))
                     with Margins(only_near=True).in_use():
-                        drawn = drawer.draw(metrics, self._shrink)
+                        drawn = drawer.draw(metrics)
                     kept = Fitted(self._finish(drawn), self._report(), drawer.notes, [])
                     if drawn.refused:
                         return kept
@@ -121,11 +116,11 @@ class Fitter(Generic[T]):
             except Exception as error:
                 drawer.failed("drawing it at the slot's size", error)
                 return None
-        if self._differences(now.meaning):
+        if self._differences(now.meaning) or not unzoomed.has_wanted_size(drawer, target, now):
             return None
         if target.is_designed:
             with self._caption_sized():
-                mended = unzoomed.mended_panels(drawer, layout, now)
+                mended = unzoomed.mended_panels(drawer, target, layout, now)
                 kept = self._drawn(mended, now.meaning) if mended.changes else kept
         elif not unzoomed.is_right(drawer, target, now, blank, lambda: self._author.accepted):
             return None
@@ -141,7 +136,8 @@ class Fitter(Generic[T]):
         if proposal and agreed and alone.seen:
             with self._caption_sized():
                 baseline = replace(alone.seen, meaning=self._said)
-                zooms = Zooms(self._drawer, self._target, baseline, alone.layout.size)
+                picture = author.AuthorsPicture(baseline, baseline)
+                zooms = Zooms(self._drawer, self._target, picture, alone.layout.size)
                 kept = self._drawn(zooms.following(alone, proposal, agreed))
         return replace(kept, report=replace(kept.report, proposal=proposal))
 
@@ -162,7 +158,7 @@ class Fitter(Generic[T]):
         with ExitStack() as stack:
             stack.enter_context(drawer.changed(changes, warn=is_untouched))
             metrics = stack.enter_context(drawer.laid_out(layout))
-            drawn = drawer.draw(metrics, 1.0 if is_untouched else self._shrink)
+            drawn = drawer.draw(metrics)
             product = self._finish(drawn)
             said = said or self._said
             is_checked = said is not None and not drawn.refused
@@ -171,7 +167,7 @@ class Fitter(Generic[T]):
             self._report(),
             zoom=layout.zoom,
             text=None if layout.spacing == "if resized" else chosen.text,
-            repairs=tuple(dict.fromkeys(each.name for each in chosen.changes if each.name)),
+            repairs=tuple(_repairs(chosen)),
             unmended=_unmended(chosen),
         )
         return Fitted(product, report, drawer.notes, differences)
@@ -205,6 +201,12 @@ def _proposal(drawer: Drawer, trial: Trial) -> Proposal | None:
         height=round(float(height), 1),
         margins=tuple(round(float(margin), 1) for margin in margins),
     )
+
+
+def _repairs(chosen: Trial) -> list[str]:
+    """Each is named once, although it may have had two turns."""
+    named = {change.name: str(change) for change in chosen.changes if change.name}
+    return list(named.values())
 
 
 def _unmended(chosen: Trial) -> tuple[str, ...]:

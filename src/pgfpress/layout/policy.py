@@ -6,6 +6,7 @@ change to any number here does.
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from enum import Enum, Flag, auto
 
 
@@ -79,11 +80,10 @@ class Stage(Flag):
     PANELS = auto()  # a figure that was made at its slot's width keeps its sizes
     GENTLE = auto()  # text is too small anyway, so the composition stays as it is
     USUAL = auto()
-    ROOMY = auto()  # the last size of text above the least
     LEAST = auto()  # the least legible size
 
 
-_SIZED = Stage.USUAL | Stage.ROOMY | Stage.LEAST
+_SIZED = Stage.USUAL | Stage.LEAST
 _AXES_AND_TITLES = (Kind.SMALL_AXES, Kind.LONG_TITLE)
 
 
@@ -100,6 +100,7 @@ class Repair(Enum):
         kinds(Trait.INK | Trait.COVER, *_AXES_AND_TITLES, Kind.CROSSING)
     NARROW_LETTERS = "narrow-letters", Stage.LEAST | Stage.GENTLE
     MORE_TICKS     = "more-ticks",    _SIZED | Stage.GENTLE
+    END_TICKS      = "end-ticks",     _SIZED | Stage.GENTLE | Stage.PANELS
     OUTER_AXES     = "outer-axes",    _SIZED
     LEVEL_TICKS    = "level-ticks",   _SIZED
     WRAP_TICKS     = "wrap-ticks",    _SIZED | Stage.PANELS
@@ -114,12 +115,18 @@ class Repair(Enum):
     TALLER_ROWS    = "taller-rows",   _SIZED
     SHRINK_NOTES   = "shrink-notes",  _SIZED | Stage.GENTLE | Stage.SCALED, \
         kinds(Trait.INK | Trait.COVER | Trait.BULK, Kind.LONG_TITLE)
-    LEGEND_BELOW   = "legend-below",  Stage.ROOMY | Stage.LEAST
+    LEGEND_BELOW   = "legend-below",  _SIZED
     TALLER         = "taller",        _SIZED
     # fmt: on
 
     def __init__(self, label: str, stages: Stage, leaves: frozenset[Kind] = frozenset()) -> None:
         self.label, self.stages, self.leaves = label, stages, leaves
+
+
+def named(names: Collection[str]) -> frozenset[Repair]:
+    """The repairs with these names. A legend that may not move may not move below either."""
+    found = {repair for repair in Repair if repair.label in names}
+    return frozenset(found | {Repair.LEGEND_BELOW} if Repair.MOVE_LEGEND in found else found)
 
 
 def repairs_at(stage: Stage) -> list[Repair]:
@@ -134,6 +141,19 @@ def repairs_at(stage: Stage) -> list[Repair]:
     order += [Repair.WRAP_TITLES, Repair.MOVE_LEGEND]
     return [repair for repair in order if stage in repair.stages]
 
+
+# The prices by which the best trial is chosen. Text of another size than the paper's costs the
+# logarithm of the ratio, so 7 pt in place of 8 costs 0.13. These are multiples of such a term:
+PRICE_OF_ILLEGIBLE = 2.0  # the smallest text is below the least size
+PRICE_OF_SMALLER_X = 0.5  # an x is lower than in the author's shrunk picture
+PRICE_OF_HEIGHT = 0.8  # the figure is taller than the author's
+WEIGHT_OF_SET_SIZE = 10.0  # on the size itself, if the author has set it with `text_size`
+# And these are added as they stand:
+PRICE_OF_SLANT = 0.2
+PRICE_OF_SLIGHT_FAULT = 0.2  # a long title, or slightly bold marks
+PRICE_OF_OLD_LEGEND = 0.35  # a legend is left on the data, as in the author's picture
+PRICE_OF_OLD_FAULT = 1.0  # labels are left overprinted or cut, as in the author's picture
+PRICE_OF_NEW_FAULT = 10.0  # more than any size of text costs
 
 # The share of the area of the author's axes that they have to keep.
 GOOD_SHARE = 0.72
@@ -152,7 +172,6 @@ FLATTEST = 0.7  # of its own height, to which it may be pressed to fit a page
 SIZE_STEP = 1.17  # between the sizes that are tried
 MOST_SIZES = 3  # steps from the caption's size to the least
 FAR = 2.2  # if text has to grow by more, the least legible size is tried first
-WORTH_SLANTING = 1.25  # the least growth of legible text for which its tick labels are turned
 STOCK_TITLE = 1.2  # a title that matplotlib enlarged by this much gets the usual size
 LARGEST_TITLE = 1.3
 SMALLEST_PRINT = 0.75
@@ -163,6 +182,7 @@ POSTER = 1.5  # text this much above matplotlib's size makes its lines look like
 BOLDER = 1.3  # markers and lines that are enlarged by less look the same
 HAIRLINES = 2.0  # in a drawing that is enlarged more, lines have to grow too
 SPARSE = 0.6  # of the caption's size; smaller text looks lost in an enlarged figure
+PRINT_SIZE = 0.8  # a figure that shrinks by no more was drawn for print, and keeps its own sizes
 LOUD = 1.3  # of the caption's size; larger text is not worth much of the axes' area
 
 # The effort of a search, and the costs at which it decides.
@@ -171,4 +191,4 @@ MANY_PANELS = 8  # with more, only each repair's strongest offer is tried
 LEAST_GAIN = 0.02  # by which a change has to lower the cost
 SLIGHT = 1.1  # the cost of a fault that exceeds its tolerance by a tenth
 HOPELESS = 4.0  # the cost of axes that have half the area they need
-CROWDING_WEIGHT = 0.05  # of crowded tick labels, when a spacing is chosen: they are soon mended
+LATER_WEIGHT = 0.05  # on a fault that a later repair is likely to mend

@@ -6,6 +6,8 @@ import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from matplotlib.legend import Legend
+
 from pgfpress.errors import PressError
 from pgfpress.layout import faults, parts, policy, repairs
 from pgfpress.layout.drawing import Drawer, Layout
@@ -33,15 +35,6 @@ class Trial:
         return {each.kind for each in self.faults}
 
     @property
-    def is_passable(self) -> bool:
-        """Long titles and slightly bold marks are no reason to give up legible text."""
-        for each, cost in self.faults.items():
-            is_slightly_bold = each.kind in policy.INK_KINDS and cost < policy.SLIGHT
-            if each.kind is not Kind.LONG_TITLE and not is_slightly_bold:
-                return False
-        return True
-
-    @property
     def text(self) -> float | None:
         """The size on paper of the usual text, if there is any."""
         texts = self.seen.parts if self.seen else ()
@@ -54,7 +47,7 @@ class Trial:
         """The cost with little weight on crowded tick labels, which are soon mended."""
         crowding = sum(cost for each, cost in self.faults.items() if is_crowded_axis(each))
         others = sum(cost for each, cost in self.faults.items() if not is_crowded_axis(each))
-        return others + policy.CROWDING_WEIGHT * crowding
+        return others + policy.LATER_WEIGHT * crowding
 
 
 @dataclass(frozen=True)
@@ -66,6 +59,7 @@ class Search:
     share: float = policy.LEAST_SHARE  # of their area, which the axes have to keep
     only: Collection[Kind] | None = None  # the kinds of fault that count, if not all do
     ample_text: float = math.inf  # pt on paper, at which text is easy to read
+    without: Collection[Repair] = ()
 
     def tried(self, layout: Layout, changes: tuple[Change, ...] = ()) -> Trial:
         """Lay the figure out with these changes. If that raises, the trial has a very high cost."""
@@ -100,6 +94,8 @@ class Search:
 
         No repair takes text below `least_text` points, or the page above `tallest` inches.
         """
+        if Repair.TALLER in self.without:
+            tallest = best.layout.size[1]
         panels = len(self.author.boxes) or 1
         if _is_hopeless(best, panels):
             return best
@@ -108,11 +104,11 @@ class Search:
         for repair in policy.repairs_at(stage):
             if not best.faults or best.seen is None or budget <= 0:
                 break
-            turn = (repair, len(best.changes))
-            if turn in offered:  # nothing has changed since its last turn
+            turn = (repair, len(best.changes))  # a further turn needs a change since the last
+            if turn in offered or repair in self.without:
                 continue
             offered.add(turn)
-            offers = self._offers(repair, best, least_text, tallest)
+            offers = self._offers(repair, best, stage, least_text, tallest)
             if panels > policy.MANY_PANELS:
                 offers = offers[-1:]
             best, count = self._best_offer(best, offers, repair)
@@ -123,7 +119,9 @@ class Search:
         with self.drawer.laid_out(layout) as metrics:
             return faults.appearance(self.drawer.trace(metrics))
 
-    def _offers(self, repair: Repair, now: Trial, least: float, tallest: float) -> list[Change]:
+    def _offers(
+        self, repair: Repair, now: Trial, stage: Stage, least: float, tallest: float
+    ) -> list[Change]:
         assert now.seen is not None
         situation = Situation(
             figure=self.drawer.figure,
@@ -133,6 +131,7 @@ class Search:
             faults=now.faults,
             shrink=self.shrink,
             ample_text=self.ample_text,
+            is_last_resort=stage is Stage.LEAST,
             least_text=least,
             tallest=tallest,
         )
@@ -148,12 +147,23 @@ class Search:
         best, to_mend = start, start.kinds - repair.leaves
         for count, change in enumerate(offers, 1):
             trial = self.tried(change.layout or start.layout, (*start.changes, change))
-            is_better = trial.cost < best.cost - policy.LEAST_GAIN
+            is_better = _cost_for(repair, trial) < _cost_for(repair, best) - policy.LEAST_GAIN
             if is_better and trial.faults.keys().isdisjoint(change.must_mend):
                 best = trial
                 if trial.kinds.isdisjoint(to_mend):
                     return best, count
         return best, len(offers)
+
+
+def _cost_for(repair: Repair, trial: Trial) -> float:
+    """New tick labels move the legend too. Its own repairs come later, so that counts little."""
+    if repair not in (Repair.WRAP_TICKS, Repair.SLANT_TICKS):
+        return trial.cost
+    of_legends = 0.0
+    for each, cost in trial.faults.items():
+        if any(isinstance(subject, Legend) for subject in each.subjects):
+            of_legends += cost
+    return trial.cost - (1 - policy.LATER_WEIGHT) * of_legends
 
 
 def _is_hopeless(trial: Trial, panels: int) -> bool:

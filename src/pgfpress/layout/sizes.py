@@ -3,23 +3,14 @@
 from __future__ import annotations
 
 import math
-import re
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
 from matplotlib.figure import Figure
 
 from pgfpress.errors import PressError
+from pgfpress.lengths import inches_of
 
-PT_PER_INCH = 72.27
-_PER_INCH = {
-    "in": 1.0,
-    "mm": 25.4,
-    "cm": 2.54,
-    "pt": PT_PER_INCH,
-    "bp": 72.0,
-    "pc": PT_PER_INCH / 12,
-}
 _REQUEST = "pgfpress_size"  # an attribute of the figure, so that a pickled copy keeps it
 _MOST_ROWS = 4
 _TALLEST = 205 / 25.4  # inches; it leaves a page room for a caption
@@ -74,18 +65,6 @@ def change_height(figure: Figure, inches: float) -> None:
         height = request.height + inches - figure.get_figheight()
         setattr(figure, _REQUEST, replace(request, height=height))
     figure.set_figheight(inches)
-
-
-def inches_of(length: str | float | None) -> float | None:
-    """Convert a number of inches, or text such as "60mm", to inches."""
-    if length is None:
-        return None
-    found = re.fullmatch(r"\s*(\d*\.?\d+)\s*([a-z]*)\s*", str(length))
-    unit = found and (found[2] if isinstance(length, str) else "in")
-    if not found or unit not in _PER_INCH or float(found[1]) == 0:
-        remedy = f'Give inches as a number, or text such as "60mm" ({", ".join(_PER_INCH)}).'
-        raise PressError(f"{length!r} is not a length", remedy)
-    return float(found[1]) / _PER_INCH[str(unit)]
 
 
 def stacked(rows: int, columns: int, height: float) -> tuple[int, int, float]:

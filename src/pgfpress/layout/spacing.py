@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import matplotlib as mpl
@@ -100,7 +100,8 @@ def _tighten(figure: Figure, before: dict[str, float], grids: dict[GridSpec, Any
         grid.update(**dict.fromkeys(own))
     rect = _clear_of_legends(figure, arguments.get("rect") or (0, 0, 1, 1))
     pads: dict[str, Any] = {} if "pad" in arguments else _PADS
-    with warnings.catch_warnings(action="ignore"):  # it leaves what it cannot arrange
+    with warnings.catch_warnings(action="ignore"), _without_legends(figure, grids):
+        # It warns of what it cannot arrange, and leaves that as it is.
         TightLayoutEngine(**{**pads, **arguments, "rect": rect}).execute(figure)
     needed = _params(figure.subplotpars)
     kept = {}
@@ -110,6 +111,19 @@ def _tighten(figure: Figure, before: dict[str, float], grids: dict[GridSpec, Any
         kept[key] = value if together else roomier(value, needed[key])
     with contextlib.suppress(ValueError):  # the margins would cross
         figure.subplots_adjust(**kept)
+
+
+@contextlib.contextmanager
+def _without_legends(figure: Figure, grids: Iterable[GridSpec]) -> Iterator[None]:
+    """A tight layout gives all rows the gap that one needs. `gaps` opens just the legend's own."""
+    legends = []
+    if any(max(grid.get_geometry()) > 2 for grid in grids):
+        legends = [axes.get_legend() for axes in figure.axes]
+    with contextlib.ExitStack() as undo:
+        for legend in filter(None, legends):
+            undo.callback(legend.set_in_layout, legend.get_in_layout())
+            legend.set_in_layout(False)
+        yield
 
 
 def _clear_of_legends(figure: Figure, rect: Any) -> tuple[float, float, float, float]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from pgfpress.layout.policy import Repair
 from pgfpress.layout.siblings import AgreedLayout, Proposal
 
 STOCK_TEXT = 10.0  # matplotlib's default size
@@ -25,12 +26,14 @@ class Target:
     greatest_note: float  # large notes, such as watermarks, yield only to a journal's rule
     is_designed: bool  # `pgfpress.panels` made the figure at this very width
     has_own_text: bool  # no text is at a default size that the caption's would replace
+    has_text_size: bool = False  # the author has set `caption_text`, and it holds for all text
+    without: frozenset[Repair] = frozenset()
     agreed: AgreedLayout | None = None
 
     @property
     def is_as_drawn(self) -> bool:
         """Whether the figure goes into the paper just as its script drew it for this place."""
-        return self.is_designed and self.has_own_text
+        return self.is_designed and self.has_own_text and not self.has_text_size
 
     @property
     def usual_text(self) -> float:

@@ -69,14 +69,13 @@ def collisions(parts: Sequence[TextPart], drawn: DrawnFigure) -> Measured:
         first, second = owner[id(a)], owner[id(b)]
         if first.subject is second.subject and frames & {id(a), id(b)}:
             continue
-        if (
-            _needs_gap(first, second)
-            or frames & {id(a), id(b)}
-            or hits.colliding([first.line, second.line])
-        ):
+        is_framed = bool(frames & {id(a), id(b)})
+        overprints = not is_framed and bool(hits.colliding([first.line, second.line]))
+        if overprints or is_framed or _needs_gap(first, second):
             em = min(a.size, b.size)
-            depth, area = quads.overlap(a.corners, b.corners), _shared_area(a, b)
-            yield fault(Kind.COLLISION, first.subject, second.subject), max(depth, area / em) / em
+            depth = max(quads.overlap(a.corners, b.corners), _shared_area(a, b) / em) / em
+            # Text on text is a step worse than text that is merely close, however close.
+            yield fault(Kind.COLLISION, first.subject, second.subject), depth + overprints
 
 
 def _needs_gap(a: TextPart, b: TextPart) -> bool:

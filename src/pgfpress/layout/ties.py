@@ -63,6 +63,7 @@ def tie(drawn: DrawnFigure, said: Meaning, *, is_cropped: bool, is_laid_out: boo
     """
     figure = drawn.figure
     ties = [*_fixed_ticks(said), *_carried(figure), *_left_off(drawn, said)]
+    ties += [partial(_anchor, legend) for legend in figure.legends]
     if is_cropped and is_laid_out:
         places = {axes: axes.get_position(original=True) for axes in figure.axes}
         ties.insert(0, partial(_freeze, figure, places))
@@ -159,6 +160,16 @@ def _carry(anchor: anchors.Anchor, carried: anchors.Carried, undo: ExitStack) ->
     undo.enter_context(mpl_private.in_coordinates(anchor.artist, anchor.system, carried))
     if isinstance(anchor.artist, Line2D):
         undo.enter_context(mpl_private.never_cached(anchor.artist))
+
+
+def _anchor(legend: Any, undo: ExitStack) -> None:
+    """seaborn's objects anchor a legend so that it would not move with the rest of a crop."""
+    if not mpl_private.is_anchored_to_canvas(legend):
+        return
+    on_figure = legend.figure.transSubfigure
+    box = legend.get_bbox_to_anchor().transformed(on_figure.inverted())
+    undo.enter_context(mpl_private.legend_moved(legend, None))
+    legend.set_bbox_to_anchor(box, on_figure)
 
 
 def _follow(inset: Any, box: TransformedBbox, undo: ExitStack) -> None:

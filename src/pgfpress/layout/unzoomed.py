@@ -29,7 +29,7 @@ def is_right(
     That is the dearest step, so the figure is first compared with `blank`, which has no faults at
     all, and the author's is measured only if that leaves some fault to explain.
     """
-    shrink = target.width / drawer.own_page[0]
+    shrink = drawer.shrink
     is_too_tall = now.page[1] / 72 > target.tallest + 0.01 and not target.height
     if is_too_tall or not _has_right_sizes(target, now, shrink) or _has_struck_lines(now):
         return False
@@ -52,15 +52,28 @@ def is_right(
     return _new_kinds(now, author(), share) <= ignored
 
 
-def mended_panels(drawer: Drawer, layout: Layout, now: Appearance) -> Trial:
+def has_wanted_size(drawer: Drawer, target: Target, now: Appearance) -> bool:
+    """Sizes chosen for a large figure give way to the caption's, and all do to `text_size`."""
+    own = parts.usual_size(now.parts)
+    if own is None or abs(own - target.usual_text) < _HAIR:
+        return True
+    is_for_print = target.is_designed or drawer.shrink >= policy.PRINT_SIZE
+    has_ticks = any(part.role == "ticks" for part in now.parts)
+    return not target.has_text_size and (is_for_print or own < target.usual_text or not has_ticks)
+
+
+def mended_panels(drawer: Drawer, target: Target, layout: Layout, now: Appearance) -> Trial:
     """A figure that was made at its slot's width has no other picture to be compared with.
 
-    So each collision counts as a fault, and is repaired with no change of size.
+    So each collision counts as a fault, and is repaired with no change in the size of text.
     """
     author = replace(now, amounts={}, boxes={}, parts=())
-    search = Search(drawer, author, 1.0, only=(Kind.COLLISION, Kind.CUT_OFF))
+    search = Search(
+        drawer, author, 1.0, only=(Kind.COLLISION, Kind.CUT_OFF), without=target.without
+    )
     found = search.counted(faults.new_faults(now, author))
-    return search.repaired(Trial(layout, now, found), Stage.PANELS, 0, layout.size[1])
+    tallest = min(policy.LAST_GROWTH * layout.size[1], target.tallest)
+    return search.repaired(Trial(layout, now, found), Stage.PANELS, 0, tallest)
 
 
 def _new_kinds(now: Appearance, baseline: Appearance, share: float) -> set[Kind]:

@@ -1,4 +1,4 @@
-"""Find the largest text at which a figure has no fault that the author's picture lacks."""
+"""Try a figure at several sizes of text, and take the trial with the lowest price."""
 
 from __future__ import annotations
 
@@ -7,18 +7,19 @@ import statistics
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from matplotlib.axis import YAxis
 from matplotlib.transforms import Bbox
 
 from pgfpress.layout import parts, policy
+from pgfpress.layout.author import AuthorsPicture
 from pgfpress.layout.drawing import Drawer, Layout
 from pgfpress.layout.faults import Appearance
-from pgfpress.layout.policy import Kind, Repair, Stage
+from pgfpress.layout.policy import Kind, Stage
+from pgfpress.layout.prices import Prices
 from pgfpress.layout.repairs import legends, proportions
 from pgfpress.layout.repairs.change import Change
-from pgfpress.layout.resize import Size, has_engine
+from pgfpress.layout.resize import SAME_SIZE, Size, has_engine
 from pgfpress.layout.search import Search, Trial
 from pgfpress.layout.siblings import AgreedLayout, Proposal
 from pgfpress.layout.target import STOCK_TEXT, Target
@@ -38,21 +39,28 @@ class _Step:
 
 
 class Zooms:
-    def __init__(self, drawer: Drawer, target: Target, author: Appearance, own_size: Size) -> None:
+    def __init__(
+        self, drawer: Drawer, target: Target, picture: AuthorsPicture, own_size: Size
+    ) -> None:
         """`own_size` is the figure's inches in the author's picture, before any cropping."""
         self._drawer = drawer
         self._target = target
-        self._author = author
+        self._author = author = picture.accepted
+        self._drawn = picture.drawn
         self._own_size = own_size
         self._page = _page(target, author)
         shrink = self._page[0] * 72 / author.page[0]
         stretch = min(1.0, self._page[1] * 72 / shrink / author.page[1])
-        self._search = Search(drawer, author, shrink, stretch, ample_text=target.usual_text)
+        self._search = Search(
+            drawer, author, shrink, stretch, ample_text=target.usual_text, without=target.without
+        )
         self._own_text = parts.usual_size(author.parts)
         # Without ticks the text is itself the picture, so its large sizes are kept.
         self._has_ticks = any(part.role == "ticks" for part in author.parts)
         # A class may scale its font, and the journal measures the result.
         self._least = math.ceil(10 * target.least_text / drawer.font_scale() - 0.2) / 10
+        if target.has_text_size:
+            self._least = min(self._least, target.usual_text)
 
     def scaled(self) -> Layout:
         """The author's picture as \\includegraphics would print it, as large as it may be."""
@@ -69,33 +77,50 @@ class Zooms:
         layout = self.scaled()
         if not self._author.own_widths:
             return Trial(layout, None, {})
-        search = Search(self._drawer, self._author, layout.zoom, only=policy.FONT_KINDS)
+        search = Search(
+            self._drawer,
+            self._author,
+            layout.zoom,
+            only=policy.FONT_KINDS,
+            without=self._target.without,
+        )
         return search.repaired(search.tried(layout), Stage.SCALED, 0, layout.size[1])
 
     def best(self) -> Trial:
+        """The trial with the lowest price. A size that could not beat it is not tried."""
         if self._own_text is None:
             return Trial(self.scaled(), None, {})
         shrunk = self._own_text * self.scaled().zoom
-        steps = list(self._steps(self._own_text, shrunk))
-        least = next((step for step in steps if step.stage is Stage.LEAST), None)
+        prices = self._prices(self._own_text, shrunk)
+        steps = list(self._steps(prices.aim, self._own_text, shrunk))
+        trials: list[Trial] = []
+
+        def is_worth_trying(size: float) -> bool:
+            return all(prices.of_size(size) < prices.of(trial) for trial in trials)
+
         # Where text has far to grow, the least legible size shows whether more is worth trying.
-        if least and steps[0].size > policy.FAR * shrunk:
-            index = steps.index(least)
-            floor = self._reached(least)
-            if floor.is_passable:
-                larger = map(self._reached, steps[:index])
-                return next((trial for trial in larger if not trial.faults), floor)
-            steps = steps[index + 1 :]
+        least = next(
+            (step for step in steps if step.stage is Stage.LEAST and step.size <= self._least), None
+        )
+        if least and prices.aim > policy.FAR * shrunk:
+            trials.append(self._reached(least))
+            is_in_reach = not prices.has_new_faults(trials[0])
+            steps = [s for s in steps if s is not least and (is_in_reach or s.size <= least.size)]
         for step in steps:
-            found = self._reached(step)
-            is_good = not found.faults or (step.stage is Stage.LEAST and found.is_passable)
-            if is_good and not self._slants_for_little(found, step, shrunk):
-                return found
-        if not self._as_it_was.faults:
-            return self._as_it_was
-        # The manuscript's font is wider than the script's.
-        respaced = self._reached(_Step(shrunk, Stage.GENTLE, 0))
-        return min(self._as_it_was, respaced, key=lambda trial: trial.cost)
+            if is_worth_trying(step.size):
+                trials.append(self._reached(step))
+        if is_worth_trying(shrunk):
+            trials.append(replace(self._search, stretch=1.0).tried(self.scaled()))
+        if is_worth_trying(shrunk):  # the picture has a fault of its own, or of the paper's font
+            is_legible = shrunk > self._least - _HAIR
+            step = (
+                _Step(shrunk, Stage.USUAL, self._least)
+                if is_legible
+                else _Step(shrunk, Stage.GENTLE, 0)
+            )
+            if step not in steps and trials[-1].faults:
+                trials.append(self._reached(step))
+        return min(trials, key=prices.of)
 
     def following(self, alone: Trial, own: Proposal, agreed: AgreedLayout) -> Trial:
         """As much of its siblings' layout as brings no new fault. The axes may shrink."""
@@ -120,26 +145,27 @@ class Zooms:
             return None
         return trial.layout.size[0] * 72 * self._least / smallest
 
-    @cached_property
-    def _as_it_was(self) -> Trial:
-        return replace(self._search, stretch=1.0).tried(self.scaled())
+    def _prices(self, own: float, shrunk: float) -> Prices:
+        """Text aims at the caption's size, unless the script has chosen sizes for print."""
+        target, shrink = self._target, self._search.shrink
+        aim = target.usual_text
+        if not target.has_text_size:
+            if target.has_own_text and policy.PRINT_SIZE <= shrink <= 1 + SAME_SIZE:
+                aim = min(own, target.greatest_text)
+            most = max(1.0, shrink, target.caption_text / STOCK_TEXT) * own
+            aim = max(min(aim, most), self._least, 0 if self._has_ticks else shrunk)
+        as_large_to_the_eye = min(shrunk * self._drawer.x_height_ratio(), aim)
+        weight = policy.WEIGHT_OF_SET_SIZE if target.has_text_size else 1.0
+        return Prices(aim, self._least, as_large_to_the_eye, self._page[1], self._drawn, weight)
 
-    def _slants_for_little(self, trial: Trial, step: _Step, shrunk: float) -> bool:
-        gains_little = self._least <= shrunk <= step.size < policy.WORTH_SLANTING * shrunk
-        is_slanted = any(change.repair is Repair.SLANT_TICKS for change in trial.changes)
-        return gains_little and is_slanted and not self._as_it_was.faults
-
-    def _steps(self, own: float, shrunk: float) -> Iterator[_Step]:
-        """From the caption's size towards `shrunk`, which is the size in the scaled picture."""
-        target, least = self._target, self._least
-        most = max(1.0, self._search.shrink, target.caption_text / STOCK_TEXT) * own
-        first = max(min(target.usual_text, most), least)
-        if not self._has_ticks:
-            first = max(first, shrunk)
+    def _steps(self, first: float, own: float, shrunk: float) -> Iterator[_Step]:
+        """From `first` towards `shrunk`, which is the size in the scaled picture."""
+        least = self._least
         *larger, last = _sizes_between(first, max(least, shrunk))
-        # While text is still legible, a smaller size is better than cramped axes.
         for size in larger:
-            yield _Step(size, Stage.ROOMY if size == larger[-1] else Stage.USUAL, least)
+            yield _Step(size, Stage.USUAL, least)
+            if size == first and self._target.has_text_size:
+                yield _Step(size, Stage.LEAST, least)
         if shrunk < least - _HAIR:
             if self._author.legends:  # a legend should rather move than become illegible
                 yield _Step(last, Stage.LEAST, least)
@@ -246,8 +272,6 @@ def _sizes_between(first: float, last: float) -> Sequence[float]:
     """Sizes from `first` to `last` at even ratios, to a quarter of a point between the two."""
     steps = abs(math.log(first / last)) / math.log(policy.SIZE_STEP)
     count = min(math.ceil(steps - 0.15), policy.MOST_SIZES)
-    if count == 0:
-        return [last]
     between = (first * (last / first) ** (step / count) for step in range(1, count))
     return list(dict.fromkeys([first, *(round(size * 4) / 4 for size in between), last]))
 

@@ -25,7 +25,7 @@ from matplotlib.offsetbox import TextArea, VPacker
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox, Transform, TransformedPath
+from matplotlib.transforms import Bbox, BboxTransformTo, Transform, TransformedPath
 
 _MATPLOTLIB: Any = mpl
 _PDF_OPERATORS = [b"m", b"l", b"", b"c", b"h"]  # with no quadratic operator, cubics are written
@@ -142,8 +142,16 @@ def is_pinned(legend: Any) -> bool:
 def legend_moved(legend: Any, place: Any) -> Iterator[None]:
     """Move a legend within a `with` block, and restore its position and anchor afterwards."""
     with override(legend, _loc_real=legend._loc_real, _bbox_to_anchor=legend._bbox_to_anchor):
-        legend.set_loc(place)
+        if place is not None:
+            legend.set_loc(place)
         yield
+
+
+def is_anchored_to_canvas(legend: Any) -> bool:
+    """Return whether a legend's anchor is a share of the canvas, and so ignores a crop."""
+    system = getattr(legend._bbox_to_anchor, "_transform", None)
+    is_share = isinstance(system, BboxTransformTo) and system is not legend.figure.transSubfigure
+    return is_share and system._boxout is legend.figure.bbox  # type: ignore[union-attr]
 
 
 def legend_columns(legend: Any) -> int:

@@ -29,6 +29,8 @@ from pgfpress.mpl_boundary.mpl_private import override
 _MATPLOTLIB: Any = mpl  # its private modules are looked up when they are needed
 _parse_maths: Any = MathTextParser.parse
 
+_THEMED_LIBRARIES = ("seaborn.", "plotnine.")
+
 
 class _Literal:
     """The value of `ismath` for text with parse_math=False. Other renderers see it as False."""
@@ -147,7 +149,7 @@ def add_font_family(family: str) -> None:
 
 
 def keep_font_under_stock_styles(family: str) -> None:
-    """Stop matplotlib's style sheets and seaborn's themes from changing the font family.
+    """Stop matplotlib's style sheets and libraries' themes from changing the font family.
 
     They name one even though the author only asked for colours and lines.
     """
@@ -158,7 +160,8 @@ def keep_font_under_stock_styles(family: str) -> None:
 
     def validate_family(value: Any) -> Any:
         callers = (frame.f_globals.get("__name__") for frame, _ in traceback.walk_stack(None))
-        is_theme = validate(value) == ["sans-serif"] and "seaborn.rcmod" in callers
+        is_library = any(str(name).startswith(_THEMED_LIBRARIES) for name in callers)
+        is_theme = validate(value) == ["sans-serif"] and is_library
         return [family] if is_theme else validate(value)
 
     mpl.rcParams.validate["font.family"] = validate_family

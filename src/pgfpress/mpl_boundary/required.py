@@ -52,6 +52,7 @@ NEEDED = {
     "matplotlib.text.Text": "draw _preprocess_math",
     "matplotlib.ticker.Formatter": "format_ticks",
     "matplotlib.transforms.Bbox": "_parents",
+    "matplotlib.transforms.BboxTransformTo": "_boxout",
     "mpl_toolkits.mplot3d.art3d.Path3DCollection": "_linewidths3d _sizes3d",
 }
 # From 3.11 on, matplotlib asks a renderer for the height of a line by the name that its own has.
@@ -165,5 +166,6 @@ def _samples() -> dict[type, Any]:
         patches.FancyArrowPatch((0, 0), (1, 1)),
         patheffects.PathEffectRenderer([], backend_bases.RendererBase()),
         transforms.Bbox.unit(),
+        axes.transAxes,
     ]
     return {type(sample): sample for sample in samples}

@@ -13,16 +13,27 @@ from pgfpress import limits
 from pgfpress.decoding import WESTERN, read_small, read_toml
 from pgfpress.errors import PressError, did_you_mean
 from pgfpress.files import shown
+from pgfpress.lengths import inches_of
 from pgfpress.project import venue
 from pgfpress.project.engine import ENGINES, detect_engine
-from pgfpress.project.model import STATE, Document, Project, Run
+from pgfpress.project.model import STATE, Document, Fitting, Project, Run
 
 CONFIG = "pgfpress.toml"
 FORMAT = 1
 CONFIG_CODE_PAGES = (WESTERN,)  # format 1 is Unicode or Windows-1252, so it is never in doubt
 FONTS = ("caption", "body", "serif", "sans", "mono")
 FITS = ("auto", "exact", "scale")
-_DOCUMENT_KEYS = ("main", "figs", "engine", "font")
+_DOCUMENT_KEYS = ("main", "figs", "engine", "font", "text_size")
+_FIGURE_KEYS = (
+    "fit",
+    "text_size",
+    "height",
+    "without",
+    "saved_as",
+    "made_by",
+    "ignore_later_errors",
+)
+_LEAST_TEXT, _GREATEST_TEXT = 3, 100
 KEYS = (
     *_DOCUMENT_KEYS,
     *("format", "scripts", "templates", "results", "build", "journal", "commands"),
@@ -63,7 +74,7 @@ def load_project(root: Path) -> Project:
     if not 0 < timeout < 10**6:
         raise table.error("timeout", "is out of range", "Give seconds, such as 600.")
     journals, waive = table.child("journals"), table.child("waive")
-    documents = _documents(table)
+    documents, figures = _documents(table), table.child("figures")
     project = Project(
         root=root,
         documents=documents,
@@ -78,13 +89,13 @@ def load_project(root: Path) -> Project:
         portable=table.get("portable", False, bool),
         timeout=timeout,
         fit=table.choice("fit", FITS) or "auto",
-        figure_fits=_figure_fits(table.child("figures")),
+        fittings={name: _fitting(figures.child(name)) for name in figures.values},
         runs=_runs(table),
         skips_unused=table.choice("unused_figures", ("draw", "skip")) == "skip",
-        saved_as=_saved_as(table.child("figures")),
-        ignore_later_errors=_ignore_later_errors(table.child("figures")),
+        saved_as=_saved_as(figures),
+        ignore_later_errors=_ignore_later_errors(figures),
     )
-    return replace(project, made_by=_made_by(table.child("figures"), project))
+    return replace(project, made_by=_made_by(figures, project))
 
 
 def read_config(root: Path) -> dict[str, Any]:
@@ -122,14 +133,24 @@ def _script_sources(table: _Table) -> tuple[Path, ...]:
     return sources
 
 
-def _figure_fits(figures: _Table) -> dict[str, str]:
-    fits = {}
-    for name in figures.values:
-        entry = figures.child(name)
-        entry.allow(("fit", "saved_as", "made_by", "ignore_later_errors"))
-        if fit := entry.choice("fit", FITS):
-            fits[name] = fit
-    return fits
+def _fitting(entry: _Table) -> Fitting:
+    entry.allow(_FIGURE_KEYS)
+    try:
+        height = inches_of(entry.get("height", "", str) or None)
+    except PressError:
+        raise entry.error("height", "is not a length", 'Give text such as "60mm".') from None
+    without = tuple(sorted(name.lower() for name in entry.texts("without", ())))
+    return Fitting(entry.choice("fit", FITS), _text_size(entry), height, without)
+
+
+def _text_size(table: _Table) -> float | None:
+    if "text_size" not in table.values:
+        return None
+    size = float(table.get("text_size", 0, float))
+    if not _LEAST_TEXT <= size <= _GREATEST_TEXT:
+        remedy = f"Give points from {_LEAST_TEXT} to {_GREATEST_TEXT}, such as 7."
+        raise table.error("text_size", "is out of range", remedy)
+    return size
 
 
 def _saved_as(figures: _Table) -> dict[str, Path]:
@@ -220,13 +241,15 @@ def _document(name: str, table: _Table, top: _Table) -> Document:
         cause = "is not a folder below the main file's"
         raise table.error("figs", cause, "The document's folder has to compile alone.")
     engine = table.choice("engine", ENGINES) or top.choice("engine", ENGINES)
+    is_supplement = table is not top and _is_supplement(main, top)
     return Document(
         name=name,
         main=main,
         figs=figs,
         engine=engine or detect_engine(table.root, main, is_paper=table is top),
         font=table.choice("font", FONTS) or top.choice("font", FONTS) or "caption",
-        is_supplement=table is not top and _is_supplement(main, top),
+        is_supplement=is_supplement,
+        text_size=_text_size(table) or (_text_size(top) if is_supplement else None),
     )
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ class Document:
     engine: str  # pdflatex, lualatex or xelatex
     font: str  # caption, body, serif, sans or mono
     is_supplement: bool = False  # it lies beside the paper, and is not slides or a poster
+    text_size: float | None = None  # pt, of every figure's usual text
 
     @property
     def folder(self) -> Path:
@@ -53,6 +54,21 @@ class Run:
 
 
 @dataclass(frozen=True)
+class Fitting:
+    """What the author has set for the fitting of one figure."""
+
+    fit: str = ""  # auto, exact or scale
+    text_size: float | None = None  # pt
+    height: float | None = None  # inches
+    without: tuple[str, ...] = ()  # the names of repairs that it must not get
+
+    def __str__(self) -> str:
+        """As a record keeps it. With no other setting, that is just the kind of fit."""
+        others = (f"{key}={value}" for key, value in vars(self).items() if value and key != "fit")
+        return " ".join([self.fit, *others])
+
+
+@dataclass(frozen=True)
 class Project:
     root: Path
     documents: tuple[Document, ...]  # the paper first
@@ -67,7 +83,7 @@ class Project:
     portable: bool
     timeout: float
     fit: str = "auto"  # auto, exact or scale
-    figure_fits: Mapping[str, str] = field(default_factory=dict)  # exceptions to `fit`, by name
+    fittings: Mapping[str, Fitting] = field(default_factory=dict)  # from [figures.NAME]
     runs: tuple[Run, ...] = ()  # the [[run]] entries
     skips_unused: bool = False  # a figure that no document inputs is not drawn
     # For a figure's name, the path that its script gives to savefig.
@@ -78,8 +94,10 @@ class Project:
     # Once a script has saved one of these figures, its failure is only a warning.
     ignore_later_errors: frozenset[str] = frozenset()
 
-    def fit_of(self, figure: str) -> str:
-        return self.figure_fits.get(figure, self.fit)
+    def fitting(self, figure: str, document: Document) -> Fitting:
+        """A figure's own settings, or else its document's and the project's."""
+        own = self.fittings.get(figure, Fitting())
+        return replace(own, fit=own.fit or self.fit, text_size=own.text_size or document.text_size)
 
     @property
     def paper(self) -> Document:

@@ -14,19 +14,22 @@ from pgfpress.backend.text_metrics import TextMetrics
 from pgfpress.backend.writer import Writer
 from pgfpress.checks.collect import collect_facts
 from pgfpress.checks.facts import Facts
-from pgfpress.errors import PressError
-from pgfpress.layout import default_text, legend_arrangement, ties
+from pgfpress.errors import PressError, did_you_mean
+from pgfpress.layout import default_text, legend_arrangement, policy, ties
 from pgfpress.layout.drawing import Drawer, DrawnFigure
 from pgfpress.layout.fitting import Fitter
 from pgfpress.layout.panels import panel_references
+from pgfpress.layout.policy import Repair
 from pgfpress.layout.resize import SAME_SIZE
 from pgfpress.layout.siblings import AgreedLayout
-from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
+from pgfpress.layout.sizes import SizeRequest, request_for
 from pgfpress.layout.target import Target
+from pgfpress.lengths import PT_PER_INCH
 from pgfpress.mpl_boundary import mpl_private
 from pgfpress.probe.model import END, Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, rules_for
+from pgfpress.project.load import setting_error
 from pgfpress.script.overrides import overrides
 from pgfpress.text.glyphs import LabelError
 
@@ -84,7 +87,8 @@ def render_figure(
 
     with contextlib.ExitStack() as stack:
         stack.enter_context(default_text.in_manuscript_font(figure))
-        _arrange_legends(figure, to.slot, metrics)
+        size = to.project.fitting(to.name, to.document).text_size or to.slot.size
+        _arrange_legends(figure, size, metrics)
         drawer = Drawer(figure, options, metrics, own_metrics)
         target = _target(drawer, to)
         said = None if target.is_as_drawn else ties.read_and_tie(drawer, stack)
@@ -106,14 +110,14 @@ def render_figure(
     return replace(rendered, facts=facts, extra=extra)
 
 
-def _arrange_legends(figure: Figure, slot: Slot, metrics: TextMetrics) -> None:
+def _arrange_legends(figure: Figure, size: float, metrics: TextMetrics) -> None:
     """A figure that asks for its size will be drawn with the caption's text, so its legends are."""
     if not legend_arrangement.is_waiting(figure):
         return
     with contextlib.ExitStack() as stack:
         stack.enter_context(mpl_private.override(figure.canvas, metrics=metrics))
         if request_for(figure) is not SizeRequest.DEFAULT:
-            stack.enter_context(default_text.at_size(figure, slot.size))
+            stack.enter_context(default_text.at_size(figure, size))
         legend_arrangement.arrange(figure)
 
 
@@ -122,14 +126,17 @@ def _target(drawer: Drawer, to: Destination) -> Target:
     room = (
         None if slot.name == END else slot.width_for(*(s * PT_PER_INCH for s in own)) / PT_PER_INCH
     )
+    wishes = to.project.fitting(to.name, to.document)
+    request = replace(request, height=wishes.height) if wishes.height else request
     forced = None if to.forced_width is None else to.forced_width / PT_PER_INCH
     width, height = request.inches(room, own, forced)
-    fit = "exact" if slot.name == END and not request.width else to.project.fit_of(to.name)
+    fit = "exact" if slot.name == END and not request.width else wishes.fit
     page = slot.height_for(own[0] * PT_PER_INCH) / PT_PER_INCH
     rules = _rules(to)
     tallest = page if request.height else min(page, (rules.max_height or math.inf) / 25.4)
     fixed = request.height and (min(request.height, page) if fit == "auto" else request.height)
-    is_sized = request is not SizeRequest.DEFAULT and abs(width / own[0] - 1) <= SAME_SIZE
+    is_sized = request_for(drawer.figure) is not SizeRequest.DEFAULT
+    is_sized &= not wishes.height and abs(width / own[0] - 1) <= SAME_SIZE
     # A slide or a poster is read from afar, so its captions set the range.
     least = max((rules.min_text or 0) / slot.scale, _LEAST_OF_CAPTION * slot.size)
     greatest = (rules.max_text or 0) / slot.scale or max(
@@ -137,19 +144,36 @@ def _target(drawer: Drawer, to: Destination) -> Target:
     )
     if rules.text_is_advice:
         least, greatest = min(least, _LEAST_TEXT), max(greatest, _GREATEST_TEXT)
+    if wishes.text_size:  # it is the size on paper, and the manuscript may scale the slot
+        size = round(wishes.text_size / slot.scale, 2)
+        least, greatest = min(least, size), max(greatest, size)
+    else:
+        size = slot.size
     return Target(
         fit=fit,
         width=width,
         height=fixed,
         tallest=tallest,
-        caption_text=slot.size,
+        caption_text=size,
         least_text=min(least, greatest),
         greatest_text=greatest,
         greatest_note=greatest if rules.max_text and not rules.text_is_advice else math.inf,
         is_designed=is_sized and height <= tallest,
-        has_own_text=not default_text.would_change(drawer.figure, slot.size),
+        has_own_text=not default_text.would_change(drawer.figure, size),
+        has_text_size=wishes.text_size is not None,
+        without=_banned(to, wishes.without),
         agreed=to.agreed,
     )
+
+
+def _banned(to: Destination, names: tuple[str, ...]) -> frozenset[Repair]:
+    known = [repair.label for repair in Repair]
+    for name in names:
+        if name not in known:
+            remedy = f"{did_you_mean(name, known)}Choose from {', '.join(known)}."
+            key = f"figures.{to.name}.without"
+            raise setting_error(to.project.root, key, f"names no repair '{name}'", remedy)
+    return policy.named(names)
 
 
 def _rules(to: Destination) -> Journal:

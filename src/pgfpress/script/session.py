@@ -18,7 +18,8 @@ from pgfpress import files, generated
 from pgfpress.backend.text_metrics import OwnMetrics, TextMetrics
 from pgfpress.errors import PressError
 from pgfpress.layout import legend_arrangement
-from pgfpress.layout.sizes import PT_PER_INCH, SizeRequest, request_for
+from pgfpress.layout.sizes import SizeRequest, request_for
+from pgfpress.lengths import PT_PER_INCH
 from pgfpress.probe.in_slot import in_slot
 from pgfpress.probe.model import Slot
 from pgfpress.script import copies, names
@@ -86,6 +87,10 @@ class Session:
     @property
     def _work(self) -> EditionWork:
         return self._turn[0] if self._turn else self._first
+
+    def text_size(self, name: str) -> float | None:
+        """The size in points that the author has set for this figure's usual text."""
+        return self.job.project.fitting(name, self._work.edition.document).text_size
 
     # What a script can ask. Editions that would answer otherwise are left for another run.
 

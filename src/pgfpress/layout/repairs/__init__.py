@@ -14,6 +14,7 @@ OFFERS: dict[Repair, Callable[[Situation], Iterator[Change]]] = {
     Repair.FEWER_TICKS: ticks.fewer,
     Repair.NARROW_LETTERS: proportions.narrower,
     Repair.MORE_TICKS: ticks.more,
+    Repair.END_TICKS: ticks.end_labels,
     Repair.OUTER_AXES: proportions.outer_spines,
     Repair.LEVEL_TICKS: ticks.level,
     Repair.WRAP_TICKS: ticks.wrap,

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import textwrap
+from collections.abc import Callable, Collection, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -26,6 +27,7 @@ class Situation:
     faults: Collection[Fault]
     shrink: float  # the zoom at which the figure is the author's picture
     ample_text: float  # pt on paper, at which text is easy to read
+    is_last_resort: bool  # the text is at its least legible size
     least_text: float  # pt on paper, below which a repair may not take any text
     tallest: float  # inches, to which the page may grow
 
@@ -38,6 +40,12 @@ class Situation:
 
     def parts_of(self, subject: Artist) -> list[TextPart]:
         return [part for part in self.now.parts if part.subject is subject]
+
+    def taller_by(self, added: float) -> Layout:
+        """The layout with this many more bp of canvas, as far as the page may grow."""
+        width, height = self.layout.size
+        grown = min(height + max(added, 0) * self.layout.zoom / 72, self.tallest)
+        return replace(self.layout, size=(width, max(grown, height)))
 
     def room_to_shrink(self, part: TextPart) -> float:
         """The least share of its size that a text may be given.
@@ -59,7 +67,14 @@ class Change:
     apply: Callable[[ExitStack], None] = lambda undo: None
     layout: Layout | None = None
     must_mend: Collection[Fault] = ()  # it is not worth keeping while any of these remains
+    texts: Sequence[str] = ()  # the first words of each legend or title that it changes
     repair: Repair | None = None  # the search fills this in
+
+    def __str__(self) -> str:
+        """As the build reports it, with the name by which the author can forbid it."""
+        quoted = [repr(textwrap.shorten(text, 30, placeholder="…")) for text in self.texts[:3]]
+        which = f": {', '.join(quoted)}" if quoted else ""
+        return f"{self.name} ({self.repair.label}{which})" if self.repair else self.name
 
 
 def set_for_now(undo: ExitStack, artist: Any, **properties: Any) -> None:

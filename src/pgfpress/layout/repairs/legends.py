@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.offsetbox import DrawingArea, PackerBase
-from matplotlib.transforms import Affine2D, Bbox, offset_copy
+from matplotlib.transforms import Affine2D, Bbox, blended_transform_factory, offset_copy
 
 from pgfpress.layout import legend_places, quads
-from pgfpress.layout.drawing import Layout
 from pgfpress.layout.policy import Kind
 from pgfpress.layout.repairs.change import Change, Situation, set_for_now
 from pgfpress.mpl_boundary import mpl_private
@@ -38,7 +38,9 @@ def refold(situation: Situation) -> Iterator[Change]:
         columns_of = {legend: _even(legend, max(1, n - fewer)) for legend, n in wide.items()}
         added = max(_added_height(legend, n, situation) for legend, n in columns_of.items())
         apply = partial(_set_columns, columns_of)
-        yield Change("a legend takes more rows", apply, _taller(situation, added))
+        yield Change(
+            "a legend takes more rows", apply, situation.taller_by(added), texts=_names(wide)
+        )
         if max(columns_of.values()) == 1:
             break
 
@@ -86,35 +88,68 @@ def move_inside(situation: Situation) -> Iterator[Change]:
             undo.enter_context(mpl_private.legend_moved(legend, place))
 
     if places:
-        yield Change("a legend is moved off the data", apply)
+        yield Change("a legend is moved off the data", apply, texts=_names(places))
 
 
 def move_below(situation: Situation) -> Iterator[Change]:
     """Under the axes and their labels, in as many columns as fit."""
     plans = {}
-    for legend in _free_to_move(situation):
-        assert legend.axes is not None
-        box, frame = situation.now.legends[legend], situation.now.boxes[legend.axes]
-        own = [p for p in situation.now.parts if p.axes is legend.axes and p.role != "legend"]
-        depth = frame.y0 - min([frame.y0, *(quads.bounds(p.line.corners)[1] for p in own)])
+    for legend in (*_free_to_move(situation), *_taking_the_width(situation)):
+        hosts = _hosts(legend, situation)
+        box = situation.now.legends[legend]
+        frame = Bbox.union([situation.now.boxes[axes] for axes in hosts])
+        labels = [p for p in situation.now.parts if p.axes in hosts and p.role != "legend"]
+        depth = frame.y0 - min([frame.y0, *(quads.bounds(p.line.corners)[1] for p in labels)])
+        # A legend that stood beside the axes gives its width back to them.
+        room = frame.width + (box.width if _is_outside(legend, situation) else 0)
         column = box.width / mpl_private.legend_columns(legend)
-        columns = _even(legend, max(1, int(frame.width // (1.08 * column))))
-        plans[legend] = (columns, depth, box.height + _added_height(legend, columns, situation))
+        columns = _even(legend, max(1, int(room // (1.08 * column))))
+        if situation.now.meaning and legend.get_texts()[-1] in situation.now.meaning.headings:
+            columns = mpl_private.legend_columns(legend)  # an entry has to stay under its heading
+        height = box.height + _added_height(legend, columns, situation)
+        plans[legend] = _Below(hosts, round(frame.y0), columns, depth, height)
 
     def apply(undo: ExitStack) -> None:
-        _set_columns({legend: columns for legend, (columns, _, _) in plans.items()}, undo)
-        for legend, (_, depth, _) in plans.items():
-            assert legend.axes is not None
-            below = offset_copy(legend.axes.transAxes, situation.figure, y=-depth, units="points")
+        _set_columns({legend: plan.columns for legend, plan in plans.items()}, undo)
+        for legend, plan in plans.items():
+            lowest = min(plan.hosts, key=lambda axes: situation.now.boxes[axes].y0)
+            across = lowest.transAxes if len(plan.hosts) == 1 else situation.figure.transFigure
+            foot = blended_transform_factory(across, lowest.transAxes)
+            below = offset_copy(foot, situation.figure, y=-plan.depth, units="points")
             undo.enter_context(mpl_private.legend_moved(legend, "upper center"))
             legend.set_bbox_to_anchor((0.5, 0), below)
 
     if plans:
-        rows = {
-            round(situation.now.boxes[x.axes].y0): h for x, (_, _, h) in plans.items() if x.axes
-        }
-        layout = _taller(situation, sum(rows.values()))
-        yield Change("a legend is moved below its axes", apply, layout)
+        rows = {plan.row: plan.height for plan in plans.values()}
+        layout = situation.taller_by(sum(rows.values()))
+        yield Change("a legend is moved below its axes", apply, layout, texts=_names(plans))
+
+
+class _Below(NamedTuple):
+    """Where a legend goes. Lengths are bp on the canvas."""
+
+    hosts: list[Axes]
+    row: int  # the foot of the hosts, which legends that stand side by side have in common
+    columns: int
+    depth: float  # of the hosts' labels
+    height: float
+
+
+def _hosts(legend: Legend, situation: Situation) -> list[Axes]:
+    return [legend.axes] if legend.axes in situation.now.boxes else list(situation.now.boxes)
+
+
+def _taking_the_width(situation: Situation) -> list[Legend]:
+    """A legend beside the axes moves, whoever put it there, if the text would be illegible."""
+    if not situation.is_last_resort or not situation.now.boxes:
+        return []
+    if not situation.has(Kind.SMALL_AXES, Kind.COLLISION):
+        return []
+    frame = Bbox.union(list(situation.now.boxes.values()))
+    beside = [
+        each for each, box in situation.now.legends.items() if box.x0 + box.width / 2 > frame.x1
+    ]
+    return beside if len(beside) == 1 and situation.parts_of(beside[0]) else []
 
 
 def scale_spaces(undo: ExitStack, legend: Legend, factor: float) -> None:
@@ -136,6 +171,10 @@ def scale_spaces(undo: ExitStack, legend: Legend, factor: float) -> None:
                 set_for_now(undo, key, offsets=squeeze.transform(key.get_offsets()))
             else:
                 undo.enter_context(mpl_private.pre_transformed(key, squeeze))
+
+
+def _names(legends: Iterable[Legend]) -> list[str]:
+    return [each.get_title().get_text() or each.get_texts()[0].get_text() for each in legends]
 
 
 def _unlisted(size: float) -> float:
@@ -180,12 +219,6 @@ def _added_height(legend: Legend, columns: int, situation: Situation) -> float:
     count = len(legend.get_texts())
     rows = math.ceil(count / columns) - math.ceil(count / mpl_private.legend_columns(legend))
     return rows * 1.4 * max((part.line.size for part in situation.parts_of(legend)), default=0)
-
-
-def _taller(situation: Situation, added: float) -> Layout:
-    width, height = situation.layout.size
-    grown = min(height + max(added, 0) * situation.layout.zoom / 72, situation.tallest)
-    return replace(situation.layout, size=(width, max(grown, height)))
 
 
 def _set_columns(columns: dict[Legend, int], undo: ExitStack) -> None:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ from pgfpress.layout.repairs.wrapping import wrapped
 from pgfpress.layout.text_faults import fault
 from pgfpress.mpl_boundary import mpl_private
 
+_MOST_CHOICES = 6
 _GAP = 0.3  # ems between labels that are kept
 
 
@@ -40,7 +41,10 @@ def fewer(situation: Situation) -> Iterator[Change]:
             if axis in relocated:
                 _relocate(undo, axis, len(places))
             else:
-                _label_only(undo, axis, places, _reading(axis, situation))
+                reading = _reading(axis, situation)
+                _label_only(undo, axis, places, reading)
+                if reading.has_one_look and axis.axes.name == "rectilinear":
+                    _tick_only(undo, axis, places)
 
     if movable:
         yield Change("fewer ticks are labelled", partial(apply, movable))
@@ -53,6 +57,27 @@ def _can_relocate(axis: Axis, situation: Situation) -> bool:
     is_listed = isinstance(axis.get_major_formatter(), FixedFormatter)
     is_automatic = isinstance(axis.get_major_locator(), MaxNLocator) and not is_listed
     return is_automatic and reading.has_one_look and reading.unit() is not None
+
+
+def end_labels(situation: Situation) -> Iterator[Change]:
+    """Where two panels touch, the labels at their ends meet. The lower or left one loses its."""
+    kept = {}
+    scales = {axis for axis in _axes(situation) if _reading(axis, situation).is_scale}
+    for each in situation.faults:
+        pair = [axis for axis in scales if axis in each.subjects]
+        if each.kind is Kind.COLLISION and len(pair) == 2 and type(pair[0]) is type(pair[1]):
+            first, second = sorted(pair, key=lambda axis: sum(axis.axes.get_position().min))
+            labels, others = _by_place(situation.parts_of(first)), situation.parts_of(second)
+            clear = [place for place in labels if _is_clear(labels[place], others)]
+            if len(clear) == len(labels) - 1 > 1:
+                kept[first] = clear
+
+    def apply(undo: ExitStack) -> None:
+        for axis, places in kept.items():
+            _label_only(undo, axis, places, _reading(axis, situation))
+
+    if kept:
+        yield Change("a tick label is left out where two panels meet", apply)
 
 
 def more(situation: Situation) -> Iterator[Change]:
@@ -97,6 +122,15 @@ def slant(situation: Situation) -> Iterator[Change]:
     for angle in (30, 45, 90):
         if any(own < angle for own in crowded.values()):
             yield Change("tick labels are slanted", partial(apply, angle))
+    # Upright labels take their height from the axes, and an image would lose its width with it.
+    rigid = [axis for axis, own in crowded.items() if own < 90 and axis.axes.get_aspect() != "auto"]
+    depths = {}
+    for axis in rigid:
+        longest = max(math.dist(*part.line.corners[:2]) for part in situation.parts_of(axis))
+        depths[round(axis.axes.get_position().y0, 2)] = longest
+    layout = situation.taller_by(sum(depths.values()))
+    if layout != situation.layout:
+        yield Change("tick labels are slanted, and it is taller", partial(apply, 90), layout)
 
 
 def level(situation: Situation) -> Iterator[Change]:
@@ -156,13 +190,13 @@ def _kept(axis: Axis, labels: dict[float, list[TextPart]], reading: AxisMeaning)
     places = list(labels)
     steps = np.diff(axis.get_transform().transform(places))
     if len(places) > 2 and np.allclose(steps, steps[0], rtol=0.12):  # months differ in length
-        zero = places.index(0) if 0 in places else 0
-        for stride in range(2, len(places)):
-            for first in range(zero, zero + stride):
-                kept = places[first % stride :: stride]
-                is_apart = all(_is_clear(labels[a], labels[b]) for a, b in pairwise(kept))
-                if len(kept) > 1 and is_apart and reading.can_do_with(kept):
-                    return kept
+        choices = list(islice(_even_choices(labels, reading), _MOST_CHOICES))
+        # Steps of 5000 are easier to read than steps of 3000, if not too many labels go for them.
+        for kept in choices if reading.unit() else ():
+            if _is_round(kept[1] - kept[0]) and 2 * len(kept) > len(choices[0]):
+                return kept
+        if choices:
+            return choices[0]
     major = set(axis.get_majorticklocs())
     ranks = {label.place: reading.rank(label) for label in reading.labels}
     marked = {label.place for label in reading.labels if reading.stands_out(label)}
@@ -180,6 +214,25 @@ def _kept(axis: Axis, labels: dict[float, list[TextPart]], reading: AxisMeaning)
     return kept
 
 
+def _even_choices(
+    labels: dict[float, list[TextPart]], reading: AxisMeaning
+) -> Iterator[list[float]]:
+    """For every second label, every third and so on: a choice that will do, with 0 if it can."""
+    places = list(labels)
+    zero = places.index(0) if 0 in places else 0
+    for stride in range(2, len(places)):
+        for first in range(zero, zero + stride):
+            kept = places[first % stride :: stride]
+            is_apart = all(_is_clear(labels[a], labels[b]) for a, b in pairwise(kept))
+            if len(kept) > 1 and is_apart and reading.can_do_with(kept):
+                yield kept
+                break
+
+
+def _is_round(step: float) -> bool:
+    return f"{step:e}"[:4] in ("1.00", "2.00", "2.50", "5.00")
+
+
 def _relocate(undo: ExitStack, axis: Axis, count: int) -> None:
     coarser: Any = copy.copy(axis.get_major_locator())
     coarser.set_params(nbins=max(count, 2))
@@ -191,8 +244,6 @@ def _label_only(undo: ExitStack, axis: Axis, kept: list[float], reading: AxisMea
     undo.enter_context(mpl_private.override(asked_for_room(axis), get_tick_space=room))
     for formatter in (axis.get_major_formatter(), axis.get_minor_formatter()):
         _reword(undo, formatter, lambda place, text: text if place in kept else "")
-    if reading.has_one_look and axis.axes.name == "rectilinear":
-        _tick_only(undo, axis, kept)
 
 
 def _tick_only(undo: ExitStack, axis: Axis, kept: list[float]) -> None:

@@ -40,7 +40,7 @@ def titles(situation: Situation) -> Iterator[Change]:
             set_for_now(undo, text, text=lines)
 
     if texts:
-        yield Change("titles are wrapped", apply)
+        yield Change("titles are wrapped", apply, texts=[text.get_text() for text in texts])
 
 
 def _room(axes: Axes | None, side: int, situation: Situation) -> float:

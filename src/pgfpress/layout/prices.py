@@ -1,0 +1,74 @@
+"""One price for each trial, by which fitting chooses its size of text. `policy` has the rates."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from pgfpress.layout import policy
+from pgfpress.layout.faults import Appearance, excess_over
+from pgfpress.layout.policy import Kind, Repair
+from pgfpress.layout.search import Trial
+from pgfpress.layout.text_faults import Fault
+
+_OF_LEGENDS = policy.kinds(policy.Trait.COVER, Kind.LEGEND_ON_BARS)
+
+
+@dataclass(frozen=True)
+class Prices:
+    """Sizes are points on paper."""
+
+    aim: float
+    least: float  # that is legible
+    as_large_to_the_eye: float  # as the text in the author's shrunk picture
+    height: float  # inches, of the author's shape in this slot
+    author: Appearance  # with all its faults, also those that nobody means
+    weight: float  # on leaving the size that is aimed at
+
+    def of_size(self, size: float) -> float:
+        """The least that a trial costs whose usual text has this size."""
+        price = self.weight * abs(math.log(size / self.aim))
+        price += policy.PRICE_OF_ILLEGIBLE * _shortfall(size, self.least)
+        return price + policy.PRICE_OF_SMALLER_X * _shortfall(size, self.as_large_to_the_eye)
+
+    def of(self, trial: Trial) -> float:
+        price = sum(self._of_faults(trial))
+        if trial.seen is None or trial.text is None:
+            return price + policy.PRICE_OF_NEW_FAULT
+        smallest = min(part.line.size for part in trial.seen.parts) * trial.layout.zoom
+        price += self.of_size(trial.text)
+        price += policy.PRICE_OF_ILLEGIBLE * _shortfall(smallest, min(self.least, trial.text))
+        price += policy.PRICE_OF_HEIGHT * _shortfall(self.height, trial.layout.size[1])
+        if any(change.repair is Repair.SLANT_TICKS for change in trial.changes):
+            price += policy.PRICE_OF_SLANT
+        return price
+
+    def has_new_faults(self, trial: Trial) -> bool:
+        return max(self._of_faults(trial), default=0) >= policy.PRICE_OF_NEW_FAULT
+
+    def _of_faults(self, trial: Trial) -> list[float]:
+        """Slight faults count once, and so does a legend that is left on the data."""
+        once, others = set(), []
+        for each, cost in trial.faults.items():
+            if each.kind is Kind.LONG_TITLE or (
+                each.kind in policy.INK_KINDS and cost < policy.SLIGHT
+            ):
+                once.add(policy.PRICE_OF_SLIGHT_FAULT)
+            elif not self._is_old(each, trial):
+                others.append(policy.PRICE_OF_NEW_FAULT * cost)
+            elif each.kind in _OF_LEGENDS:
+                once.add(policy.PRICE_OF_OLD_LEGEND)
+            else:
+                others.append(policy.PRICE_OF_OLD_FAULT)
+        return [*once, *others]
+
+    def _is_old(self, each: Fault, trial: Trial) -> bool:
+        """Whether the author's picture has this fault too, and about as much of it."""
+        if trial.seen is None or each not in trial.seen.amounts:
+            return False
+        return excess_over(self.author, each, trial.seen.amounts[each]) <= 0
+
+
+def _shortfall(size: float, wanted: float) -> float:
+    """Sizes are rounded, so one that falls short by less than a hundredth does not count."""
+    return math.log(wanted / size) if size < 0.99 * wanted else 0.0
