@@ -64,7 +64,7 @@ def test_height_is_the_figures_box(built):
 
 def test_a_legend_on_the_data_moves_and_is_named_unless_that_is_forbidden(built):
     lines = {name: [x for x in built[2].splitlines() if f" {name}: " in x] for name in NAMES}
-    assert "(legend-below: 'Everywhere')" in lines["moved"][0]
+    assert "(legend-below: 'Everywhere')" in "".join(lines["moved"])
     assert "[legend]" not in str(lines["moved"])
     assert "moved" not in str(lines["kept"]) and "[legend]" in str(lines["kept"])
 

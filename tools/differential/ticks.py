@@ -14,6 +14,7 @@ from tools.differential.parts import Axis
 
 _SAME_PLACE = 0.002  # of the axis's length
 _READING_ERROR = 0.01  # of the axis's length
+_MOST_DIGITS = 14  # as in a date with its time; a line with more is labels that run together
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _POWER = re.compile(r"(-?)(?:([\d.]+)×)?10\^(-?\d+)")
 _NUMBER = re.compile(r"([^\d.-]*)(-?[\d,]*\.?\d+)(\D*)")
@@ -204,6 +205,8 @@ def _is_even(reading: Reading) -> bool:
 
 def _overprint(reading: Reading) -> bool:
     found: Sequence[Line] = [line for label in reading.labels for line in label.lines]
+    if any(sum(map(str.isdigit, line.text)) > _MOST_DIGITS for line in found):
+        return True
     for one, other in itertools.combinations(found, 2):
         em = one.first.size
         gap = max(other.first.start - one.glyphs[-1].end, one.first.start - other.glyphs[-1].end)

@@ -144,7 +144,8 @@ def repairs_at(stage: Stage) -> list[Repair]:
 
 # The prices by which the best trial is chosen. Text of another size than the paper's costs the
 # logarithm of the ratio, so 7 pt in place of 8 costs 0.13. These are multiples of such a term:
-PRICE_OF_ILLEGIBLE = 2.0  # the smallest text is below the least size
+PRICE_OF_ILLEGIBLE = 4.0  # the usual text is below the least size
+PRICE_OF_SMALL_PRINT = 2.0  # a note or a legend is
 PRICE_OF_SMALLER_X = 0.5  # an x is lower than in the author's shrunk picture
 PRICE_OF_HEIGHT = 0.8  # the figure is taller than the author's
 WEIGHT_OF_SET_SIZE = 10.0  # on the size itself, if the author has set it with `text_size`

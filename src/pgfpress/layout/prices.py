@@ -37,7 +37,7 @@ class Prices:
             return price + policy.PRICE_OF_NEW_FAULT
         smallest = min(part.line.size for part in trial.seen.parts) * trial.layout.zoom
         price += self.of_size(trial.text)
-        price += policy.PRICE_OF_ILLEGIBLE * _shortfall(smallest, min(self.least, trial.text))
+        price += policy.PRICE_OF_SMALL_PRINT * _shortfall(smallest, min(self.least, trial.text))
         price += policy.PRICE_OF_HEIGHT * _shortfall(self.height, trial.layout.size[1])
         if any(change.repair is Repair.SLANT_TICKS for change in trial.changes):
             price += policy.PRICE_OF_SLANT
