@@ -30,6 +30,8 @@ def line_style(look: Look) -> dict[str, Any]:
         "color": look.colour,
         "linestyle": (0, look.dash) if look.dash else "-",
         "marker": look.marker,
+        "markerfacecolor": "white" if look.is_open else look.colour,
+        "markeredgewidth": 0.8 if look.is_open else 0.5,
         "markeredgecolor": (0.7 * red, 0.7 * green, 0.7 * blue),
     }
 
@@ -101,26 +103,32 @@ def grouped_bars(
             cause = f"{run.path.name}: no '{look.label}' value for '{name}', so a gap is left"
             warnings.warn(cause, stacklevel=2)
         if known.any():
-            fill: dict[str, Any] = {"color": look.colour, "hatch": look.hatch, "linewidth": 0}
-            ax.bar(x[known], bars["mean"][known], width, label=look.label, ec="white", **fill)
+            style = bar_style(look)
+            ax.bar(x[known], bars["mean"][known], 0.92 * width, label=look.label, **style)
         if error_bars:
             _error_bars(ax, x, bars, BLACK)
     categories(ax, groups.values())
-    show_flat_bars(ax)
+    label_flat_bars(ax)
     low, high = ax.get_ylim()
     if low < 0 < high:
         ax.axhline(0, color=BLACK, linewidth=0.4)
 
 
-def show_flat_bars(ax: Axes) -> None:
-    """Rule a line where a bar is too low to see, so that zero differs from a missing value."""
-    bars = [bar for bar in ax.patches if isinstance(bar, Rectangle)]
-    tallest = max((abs(bar.get_height()) for bar in bars), default=0)
-    for bar in bars:
-        if abs(height := bar.get_height()) <= 0.015 * tallest:
-            left, colour = bar.get_x(), [bar.get_facecolor()]
-            rule = ax.hlines(height, left, left + bar.get_width(), colour, linewidth=1.4, zorder=3)
-            rule.set_clip_on(False)
+def bar_style(look: Look) -> dict[str, Any]:
+    """Return a look as keywords for `bar`. An open bar is lighter, so that it differs in grey."""
+    face = 1 - 0.35 * (1 - np.array(to_rgb(look.colour))) if look.is_open else look.colour
+    return {"facecolor": face, "edgecolor": look.colour, "linewidth": 0.7}
+
+
+def label_flat_bars(ax: Axes) -> None:
+    """Write the value over a bar that is too low to see, so that zero differs from a gap."""
+    boxes = [bar.get_bbox() for bar in ax.patches if isinstance(bar, Rectangle)]
+    tallest = max((abs(box.height) for box in boxes), default=0)
+    for box in boxes:
+        if abs(box.height) <= 0.004 * tallest:
+            text = "0" if box.height == 0 else "≈0"
+            place = (box.intervalx.mean(), 0)
+            ax.annotate(text, place, (0, 2.5), textcoords="offset points", ha="center")
 
 
 def categories(ax: Axes, labels: Collection[str]) -> None:

@@ -1,5 +1,6 @@
 """The house style: one palette, the look of a series, and type sizes at print size."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,7 +65,6 @@ RC: dict[Any, Any] = {
     "lines.linewidth": 1,
     "lines.markersize": 3.2,
     "lines.markeredgewidth": 0.5,
-    "hatch.linewidth": 0.6,
     "legend.frameon": False,
     "legend.borderpad": 0,
     "legend.labelspacing": 0.3,
@@ -82,17 +82,25 @@ class Look:
     colour: str
     marker: str = ""
     dash: Dash = SOLID
-    hatch: str = ""
+    is_open: bool = False  # its markers or bars have a rim of its colour around a pale face
 
 
-def ramp(labels: list[str], start: float, stop: float) -> list[Look]:
-    """Return a look for each level of an ordered factor, with a viridis colour and a marker."""
-    colours = mpl.colormaps["viridis"](np.linspace(start, stop, len(labels)))
+def ramp(
+    levels: Collection[float], label: str, start: float, stop: float, among: Collection[float] = ()
+) -> list[Look]:
+    """Return a look for each level of a factor, with a viridis colour and a marker.
+
+    `label` is a format for the level. `among` holds the levels that the figure's other panels show,
+    so that a level has the same marker and dash in all of them.
+    """
+    colours = mpl.colormaps["viridis"](np.linspace(start, stop, len(levels)))
     dashes = (SOLID, SHORT_DASHED, DASH_DOT)
+    all_levels = sorted({*levels, *among})
     looks = []
-    for index, (label, colour) in enumerate(zip(labels, colours, strict=True)):
-        lap, step = divmod(index, len(MARKERS))
-        looks.append(Look(label, to_hex(colour), MARKERS[step], dashes[lap % len(dashes)]))
+    for level, colour in zip(levels, colours, strict=True):
+        lap, step = divmod(all_levels.index(level), len(MARKERS))
+        dash = dashes[lap % len(dashes)]
+        looks.append(Look(label.format(level), to_hex(colour), MARKERS[step], dash))
     return looks
 
 

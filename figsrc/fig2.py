@@ -57,8 +57,8 @@ def simulation(ax: Axes, stationary: pd.DataFrame) -> None:
     if not grounded.empty:
         _draw.line_with_bars(ax, grounded, Look("simulation", BLUE, "o"), linestyle="none")
     if not dry.empty:
-        look = Look("simulation" if grounded.empty else "", BLUE, "o")
-        _draw.line(ax, dry, look, linestyle="none", markerfacecolor="white", markeredgewidth=0.8)
+        look = Look("simulation" if grounded.empty else "", BLUE, "o", is_open=True)
+        _draw.line(ax, dry, look, linestyle="none")
     _captions.publish_count("fig2.rows", [summary], "record")
     pgfpress.value("ci", CI_STANDARD_ERRORS, "g")
 

@@ -19,7 +19,7 @@ DESCRIPTION = (
 )
 METRICS = {
     "overall": Look("overall", STEEL),
-    "worst_family": Look("worst task family", RED, hatch="/////"),
+    "worst_family": Look("worst task family", RED, is_open=True),
 }
 MERGES = {
     BEST_SPECIALIST: "best\nspecialist",
@@ -79,7 +79,8 @@ def penalties(ax: Axes, merges: pd.DataFrame) -> None:
     points = merges.dropna(subset=["epi_conf", "merge_penalty"])
     points = points.sort_values(["epi_conf", "merge_penalty"])
     for mode, look in MODES.items():
-        if not (rows := points[points["mode"] == mode]).empty:
+        rows = points[points["mode"] == mode]
+        if not rows.empty:
             style = _draw.line_style(look)
             style.update(linestyle="none", markersize=3.6)
             ax.plot(rows["epi_conf"], rows["merge_penalty"], **style)
@@ -96,10 +97,10 @@ def predictors(ax: Axes, merges: pd.DataFrame) -> None:
             warnings.warn(cause, stacklevel=1)
             pgfpress.value(f"rho.{column}", "undefined")
         else:
-            ax.bar(x, abs(rho), 0.6, color=look.colour)
+            ax.bar(x, abs(rho), 0.6, **_draw.bar_style(look))
             pgfpress.value(f"rho.{column}", rho, ".1g" if 0 < abs(rho) < 0.005 else ".2f")
     _draw.categories(ax, [look.label for look in PREDICTORS.values()])
-    _draw.show_flat_bars(ax)
+    _draw.label_flat_bars(ax)
     _draw.fixed_range(ax, 0, 0.8)
     ax.set_ylabel("|Spearman ρ| vs merge penalty")
     pairs = merges.dropna(subset="merge_penalty")[[*PREDICTORS]].count()

@@ -1,6 +1,7 @@
 """Fig. 5: recombination on rugged landscapes."""
 
 import warnings
+from collections.abc import Collection
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -16,23 +17,27 @@ DESCRIPTION = (
     "A: offspring less best parent against recombination rate. B: capability against ruggedness. "
     "C, D: best fitness and diversity against mate-pool breadth. A line per ruggedness or method."
 )
+# These markers are open, since the filled ones stand for values of K in the other panels.
 METHODS = {
-    "directed_sex": Look("screened recombination (directed)", RED, "o"),
-    "best_parent": Look("best single parent", GREY, "^"),
-    "random_sex": Look("blind recombination", BLUE, "s"),
+    "directed_sex": Look("screened recombination (directed)", RED, "o", is_open=True),
+    "best_parent": Look("best single parent", GREY, "^", is_open=True),
+    "random_sex": Look("blind recombination", BLUE, "s", is_open=True),
 }
+MEASURES = {"relative_fitness": "best fitness / optimum", "diversity": "population diversity"}
+OPTIMUM = Look("global optimum", GREEN, "d", DOTTED, is_open=True)
 
 
-def by_ruggedness(rows: pd.DataFrame, stop: float) -> dict[Look, pd.DataFrame]:
+def by_ruggedness(
+    rows: pd.DataFrame, stop: float, all_k: Collection[float]
+) -> dict[Look, pd.DataFrame]:
     groups = split(rows, "K")
-    looks = _style.ramp([f"$K$={k:g}" for k in groups], 0, stop)
+    looks = _style.ramp(groups, "$K$={:g}", 0, stop, among=all_k)
     return dict(zip(looks, groups.values(), strict=True))
 
 
-def outbreeding(ax: Axes, run: pgfpress.Bundle) -> None:
+def outbreeding(ax: Axes, table: pd.DataFrame, all_k: Collection[float]) -> None:
     summaries = []
-    table = run.table("K", "rate", "mean_offspring", "best_parent")
-    for look, rows in by_ruggedness(table, 0.85).items():
+    for look, rows in by_ruggedness(table, 0.85, all_k).items():
         summary = summarise(rows, "rate", "mean_offspring")
         summary["mean"] -= rows["best_parent"].mean()
         _draw.line(ax, summary, look)
@@ -44,7 +49,7 @@ def outbreeding(ax: Axes, run: pgfpress.Bundle) -> None:
 
 def screening(ax: Axes, run: pgfpress.Bundle) -> None:
     rows = run.table("K", "global_opt", *METHODS)
-    _draw.line(ax, summarise(rows, "K", "global_opt"), Look("global optimum", GREEN, "d", DOTTED))
+    _draw.line(ax, summarise(rows, "K", "global_opt"), OPTIMUM)
     summaries = [summarise(rows, "K", column) for column in METHODS]
     for summary, look in zip(summaries, METHODS.values(), strict=True):
         _draw.line_with_bars(ax, summary, look)
@@ -68,24 +73,29 @@ def last_generation(run: pgfpress.Bundle) -> pd.DataFrame:
     return shown.assign(relative_fitness=shown["best_fitness"] / shown["global_opt"])
 
 
-def mate_pool(ax: Axes, final: pd.DataFrame, column: str, label: str) -> list[pd.DataFrame]:
+def mate_pool(
+    ax: Axes, final: pd.DataFrame, column: str, all_k: Collection[float]
+) -> list[pd.DataFrame]:
     summaries = []
-    for look, rows in by_ruggedness(final, 1).items():
+    for look, rows in by_ruggedness(final, 1, all_k).items():
         summaries.append(summarise(rows, "breadth", column))
         _draw.line_with_bars(ax, summaries[-1], look)
     _draw.log_x(ax)
-    ax.set(xlabel="mate-pool breadth (monogamous → panmictic)", ylabel=label)
+    ax.set(xlabel="mate-pool breadth (monogamous → panmictic)", ylabel=MEASURES[column])
     return summaries
 
 
 def main() -> None:
     crosses, broods, ring = map(pgfpress.bundle, ("E9", "E10", "E14"))
-    fig, (a, b, c, d) = _style.panels(2, 2, 116)
-    outbreeding(a, crosses)
-    screening(b, broods)
+    offspring = crosses.table("K", "rate", "mean_offspring", "best_parent")
     final = last_generation(ring)
-    fitness = mate_pool(c, final, "relative_fitness", "best fitness / optimum")
-    diversity = mate_pool(d, final, "diversity", "population diversity")
+    all_k = {*offspring["K"].dropna(), *final["K"].dropna()}
+
+    fig, (a, b, c, d) = _style.panels(2, 2, 116)
+    outbreeding(a, offspring, all_k)
+    screening(b, broods)
+    fitness = mate_pool(c, final, "relative_fitness", all_k)
+    diversity = mate_pool(d, final, "diversity", all_k)
     _captions.publish_count("fig5cd.replicates", fitness + diversity)
     for ax in (a, c, d):
         pgfpress.legend(ax, title="ruggedness", ncols=2)

@@ -32,7 +32,8 @@ MEASURES = {
 def history(ax: Axes, rows: pd.DataFrame, column: str) -> list[pd.DataFrame]:
     summaries = []
     for arm, look in ARMS.items():
-        if not (of_arm := rows[rows["arm"] == arm]).empty:
+        of_arm = rows[rows["arm"] == arm]
+        if not of_arm.empty:
             summaries.append(summarise(of_arm, "generation", column))
             _draw.line_with_band(ax, summaries[-1], look, "ci")
     _draw.whole_ticks(ax.xaxis, rows["generation"])

@@ -37,9 +37,9 @@ DURATION = {
 }
 
 
-def by_density(rows: pd.DataFrame, column: str, prefix: str) -> dict[Look, pd.DataFrame]:
+def by_density(rows: pd.DataFrame, column: str, label: str) -> dict[Look, pd.DataFrame]:
     groups = split(rows, "rho")
-    looks = _style.ramp([f"{prefix}{rho:g}" for rho in groups], 0.15, 0.85)
+    looks = _style.ramp(groups, label, 0.15, 0.85)
     summaries = [summarise(group, "divergence", column) for group in groups.values()]
     return dict(zip(looks, summaries, strict=True))
 
@@ -48,12 +48,12 @@ def hybrids(fitness: Axes, inviable: Axes, run: pgfpress.Bundle) -> None:
     rows = run.table("rho", "divergence", "parent_fitness", "offspring_fitness", "isolation")
     parents = summarise(rows, "divergence", "parent_fitness")
     _draw.line(fitness, parents, Look("parents", BLACK, ".", DASHED))
-    offspring = by_density(rows, "offspring_fitness", "hybrid, density ")
+    offspring = by_density(rows, "offspring_fitness", "hybrid, density {:g}")
     for look, summary in offspring.items():
         _draw.line_with_band(fitness, summary, look, "se")
     _draw.level(fitness, 0)
 
-    isolation = by_density(rows, "isolation", "")
+    isolation = by_density(rows, "isolation", "{:g}")
     for look, summary in isolation.items():
         _draw.line(inviable, summary, look)
     _draw.fixed_range(inviable, -0.02, 1.02)

@@ -88,7 +88,8 @@ def test_one_legend_serves_and_avoids_a_twin_axis():
 def test_with_no_room_a_rows_legends_go_above_it():
     fig, (full, free) = panels(2)
     full.plot(X, ZIGZAG, label="full")
-    free.plot(X, ZIGZAG, label="could stretch")
+    for number in range(3):  # too long for two columns, so it needs a taller strip
+        free.plot(X, ZIGZAG, label=f"this one could stretch its axis, {number}")
     limits = free.get_ylim()
     pgfpress.legend(free)
     pgfpress.legend(full, room=(0, 1))

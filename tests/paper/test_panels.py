@@ -17,6 +17,7 @@ import fig7
 from pgfpress import Bundle, PressError
 
 pytestmark = pytest.mark.usefixtures("published")
+CROSSES = ["K", "rate", "mean_offspring", "best_parent"]
 
 
 @pytest.fixture
@@ -115,6 +116,17 @@ def test_3b_leaves_a_gap_and_a_warning_for_an_absent_value(ax, run):
     assert not ax.collections
 
 
+@pytest.mark.filterwarnings("ignore:.*so a gap is left")
+def test_3b_writes_a_zero_above_the_axis_and_its_bars_differ_in_lightness(ax, run):
+    rows = [("merge_soup", "overall", 0.5), ("merge_soup", "worst_family", 0)]
+    fig3.routing(ax, run("model metric accuracy", rows))
+    (zero,) = ax.texts
+    assert zero.get_text() == "0"
+    assert zero.get_window_extent().y0 >= ax.bbox.y0
+    dark, light = (np.mean(bar.get_facecolor()[:3]) for bar in ax.patches)
+    assert light - dark > 0.25
+
+
 def test_3b_refuses_a_table_with_none_of_its_models(ax, run):
     with pytest.raises(PressError, match="no values for best specialist or merge_soup"):
         fig3.routing(ax, run("model metric accuracy", [("soup", "overall", 0.5)]))
@@ -141,9 +153,18 @@ def test_4a_uses_only_ungrounded_uncorrelated_rows(ax, run):
 
 def test_5a_subtracts_each_ruggedness_overall_best_parent(ax, run):
     rows = [(2, 0, 5, 6), (2, 0.5, 3, 8), (10, 0, 1, 1)]
-    fig5.outbreeding(ax, run("K rate mean_offspring best_parent", rows))
+    fig5.outbreeding(ax, pd.DataFrame(rows, columns=CROSSES), ())
     assert lines(ax)["$K$=2"].tolist() == [[0, -2], [0.5, -4]]
     assert lines(ax)["$K$=10"].tolist() == [[0, 0]]
+
+
+def test_5_gives_each_ruggedness_one_marker_in_all_panels(ax):
+    all_k = {0, 1, 2, 5}
+    fig5.outbreeding(ax, pd.DataFrame([(k, 0, 1, 1) for k in (0, 1, 2)], columns=CROSSES), all_k)
+    final = pd.DataFrame({"K": [0, 2, 5], "breadth": 1, "diversity": 1})
+    fig5.mate_pool(ax, final, "diversity", all_k)
+    marked = {(x.get_label(), x.get_marker()) for x in ax.lines if "K" in x.get_label()}
+    assert len(marked) == len({marker for _, marker in marked}) == len(all_k)
 
 
 def test_5c_divides_row_by_row_in_the_last_generation(ax, run):
@@ -152,7 +173,7 @@ def test_5c_divides_row_by_row_in_the_last_generation(ax, run):
         final = fig5.last_generation(
             run("K breadth generation best_fitness global_opt diversity", rows)
         )
-    fig5.mate_pool(ax, final, "relative_fitness", "")
+    fig5.mate_pool(ax, final, "relative_fitness", ())
     assert lines(ax)["$K$=1"].tolist() == [[0.5, 0.75]]
     assert ax.get_xscale() == "log"
 

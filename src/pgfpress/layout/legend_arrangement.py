@@ -2,8 +2,8 @@
 
 A legend goes in the first free corner or edge of its panel. If there is none, the y axis is
 stretched by the least that frees one. If that would squeeze the data, or leave the allowed range,
-the legend moves above its panel and the figure grows. Others in the row join it if they fit the
-strip that this opens.
+the legend moves above its panel and the figure grows. The row's other legends join it, so that
+the row looks alike, unless one is so tall that it would cost much height.
 """
 
 from __future__ import annotations
@@ -38,6 +38,7 @@ _CORNER_WORTH = 0.17
 _INSET, _CLEARANCE = 5, 5  # points
 _DOT_CLEARANCE = 11  # a loose dot that is any nearer reads as part of the legend
 _MOST_COLUMNS = 8
+_TALLEST_STRIP = 0.4  # of a panel's height, for a legend that need not leave the panel
 _WAITING = "pgfpress_legends"  # an attribute of the figure, so that a pickled copy keeps it
 _Limits = Mapping[Axes, tuple[float, float]]
 
@@ -108,7 +109,7 @@ def _arrange(figure: Figure, inside: list[LegendRequest]) -> None:
         for wanted in stuck:
             strips[wanted.row] = max(_place_above(wanted), strips.get(wanted.row, 0))
         for wanted in list(inside):
-            if wanted in stuck or _joins_strip(wanted, strips.get(wanted.row)):
+            if wanted in stuck or _joins_strip(wanted, strips):
                 inside.remove(wanted)
                 margins.forget(wanted.axes)
         for axes, limit in limits.items():
@@ -219,15 +220,18 @@ def _most_columns(wanted: LegendRequest) -> int:
     return 1
 
 
-def _joins_strip(wanted: LegendRequest, strip: float | None) -> bool:
-    """Move the legend above its panel if its row has a strip there that is tall enough."""
+def _joins_strip(wanted: LegendRequest, strips: dict[range | None, float]) -> bool:
+    """Move the legend above its panel if its row has a strip there, which may grow for it."""
     legend = wanted.axes.get_legend()
-    if strip is None or legend is None:
+    if wanted.row not in strips or legend is None:
         return False
-    most = strip + wanted.pixels(_CLEARANCE)
+    strip = strips[wanted.row]
+    most = max(strip + wanted.pixels(_CLEARANCE), _TALLEST_STRIP * wanted.axes.bbox.height)
     if _most_columns(wanted) == 1 and legend.get_window_extent().height > most:
         return False
-    if _place_above(wanted) <= most:
+    height = _place_above(wanted)
+    if height <= most:
+        strips[wanted.row] = max(strip, height)
         return True
     wanted.make(loc="upper right").set_in_layout(False)
     return False
