@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pgfpress.api.cache import cache
     from pgfpress.api.inputs import bundle, depends, document, runs
-    from pgfpress.api.panels import legend, panels, size
+    from pgfpress.api.panels import legend, letter, panels, size
     from pgfpress.api.place import place
     from pgfpress.api.tables import table
     from pgfpress.api.template import template
@@ -30,6 +30,7 @@ __all__ = [
     "document",
     "interval",
     "legend",
+    "letter",
     "panels",
     "place",
     "preview",
@@ -50,7 +51,7 @@ _HOMES = {
     "api.inputs": ("bundle", "depends", "document", "runs"),
     "api.place": ("place",),
     "api.tables": ("table",),
-    "api.panels": ("legend", "panels", "size"),
+    "api.panels": ("legend", "letter", "panels", "size"),
     "api.values": ("interval", "pvalue", "value"),
     "api.template": ("template",),
 }

@@ -7,6 +7,7 @@ import pytest
 
 import pgfpress
 from pgfpress.errors import PressError
+from pgfpress.layout.panels import panel_letters, panel_references
 
 PREAMBLE = r"\documentclass{article}\usepackage{pgf,subcaption,xr-hyper,hyperref,cleveref}"
 MAIN = r"""\externaldocument{si}\begin{document}
@@ -37,7 +38,7 @@ def test_the_text_refers_to_panels_in_the_journals_style(paper):
         """
         for name, style in dict(a_1="(a)", b=None, c="A", d="a)", e=None, s=None).items():
             fig, axes = pgfpress.panels(1, 2, letters=style, height="25mm")
-            [ax.set_axis_off() for ax in axes]
+            [ax.set(xticks=[], yticks=[]) for ax in axes]
             fig.savefig(name + ".pgf")
         """,
     )
@@ -68,3 +69,72 @@ def test_a_narrow_figure_stacks_its_panels():
         figure, axes = pgfpress.panels(1, 2, width=width, **options)
         plt.close(figure)
         assert (axes[0].get_gridspec().get_geometry(), figure.get_figheight()) == (shape, height)
+
+
+def printed(figure):
+    """Each letter that is drawn, with its place."""
+    figure.canvas.draw()
+    plt.close(figure)
+    return {x.get_text(): x.get_position() for x in figure.artists if x.get_text()}
+
+
+def test_a_mosaic_is_lettered_in_the_order_of_its_keys():
+    figure, axes = pgfpress.panels("AAB;DCB")
+    places = printed(figure)
+    assert [each.get_subplotspec().colspan.start for each in axes] == [0, 2, 1, 0]
+    assert places["A"][1] == places["B"][1] > places["C"][1] == places["D"][1]
+    assert places["A"][0] == places["D"][0] < places["C"][0] < places["B"][0]
+
+    polar = {"per_subplot_kw": {"B": {"projection": "polar"}}}
+    figure, axes = pgfpress.panels("AB;C.", width=2, stack_below=3, **polar)
+    plt.close(figure)
+    assert axes[0].get_gridspec().get_geometry() == (3, 1)
+    assert [each.name for each in axes] == ["rectilinear", "polar", "rectilinear"]
+    for wrong in ("AB;C", "AB;BA", "."):
+        with pytest.raises(PressError, match="the mosaic"):
+            pgfpress.panels(wrong)
+    plt.close("all")
+
+
+@pytest.mark.parametrize(
+    "take_out",
+    [
+        lambda ax: ax.remove(),
+        lambda ax: ax.set_visible(False),
+        lambda ax: (ax.axis("off"), ax.legend(handles=[plt.Line2D([], [], label="key")])),
+        lambda ax: ax.figure.colorbar(plt.cm.ScalarMappable(), cax=ax),
+    ],
+)
+def test_letters_close_up_over_a_cell_that_is_no_panel(take_out):
+    figure, (_, spare, last) = pgfpress.panels(1, 3)
+    take_out(spare)
+    last.imshow([[0, 1]])
+    last.axis("off")
+    assert list(printed(figure)) == ["A", "B"]
+    assert panel_letters(figure)[last] == "B"
+    assert "x:c" not in panel_references("x", figure)
+
+
+def test_axes_in_a_removed_panels_place_take_its_letter():
+    figure, (_, upper, left, lower) = pgfpress.panels(2, 2)
+    upper.remove()
+    lower.remove()
+    tall = figure.add_subplot(left.get_gridspec()[:, 1], projection="3d")
+    assert list(printed(figure)) == ["A", "B", "C"]
+    assert panel_letters(figure)[tall] == "B"
+
+
+def test_letter_takes_any_axes():
+    figure = plt.figure(layout="constrained")
+    top, bottom = (part.subplots(1, 2) for part in figure.subfigures(2))
+    top[0].twinx()
+    pgfpress.letter()
+    assert [each.get_label() for each in (*top, *bottom)] == list("ABCD")
+    pgfpress.letter(top[:1], bottom[0], letters="(a)")
+    assert list(printed(figure)) == ["(a)", "(b)"]
+    assert [panel_letters(figure)[each] for each in (*top, *bottom)] == ["a", "a2", "b", "b2"]
+    assert "{x:b}{(b)}" in panel_references("x", figure)
+    with pytest.raises(PressError, match="several figures"):
+        pgfpress.letter(top, plt.Figure().subplots())
+    with pytest.raises(PressError, match="not str"):
+        pgfpress.letter(top, "(a)")

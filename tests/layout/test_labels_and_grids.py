@@ -23,4 +23,4 @@ def test_lines_are_even_and_never_part_maths_or_an_argument(text, lines):
     [((1, 3, 2.0), (3, 1, 6.0)), ((2, 3, 4.0), (3, 2, 6.0)), ((3, 1, 5.0), (3, 1, 5.0))],
 )
 def test_a_stack_keeps_each_rows_height(grid, stack):
-    assert stacked(*grid) == pytest.approx(stack)
+    assert stacked(grid[0] * grid[1], *grid) == pytest.approx(stack)

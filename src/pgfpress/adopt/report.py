@@ -121,4 +121,4 @@ def _remarks(done: ScratchAdoption) -> Iterator[str]:
         yield "Where a script is right and its picture is old, renew the picture and adopt again."
     errors = (done.after if done.taken and done.after else done.before).errors
     if errors:
-        yield f"LaTeX page_paths an error that the paper had before: {min(errors)}."
+        yield f"LaTeX reports an error that the paper had before: {min(errors)}."

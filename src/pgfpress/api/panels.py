@@ -1,8 +1,9 @@
-"""How a script arranges a figure: `size`, `panels` and `legend`."""
+"""How a script arranges a figure: `size`, `panels`, `letter` and `legend`."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -10,17 +11,23 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
-from matplotlib.transforms import offset_copy
 
 from pgfpress.errors import PressError
 from pgfpress.layout import legend_arrangement, sizes
-from pgfpress.layout.panels import PanelLetter, letter
+from pgfpress.layout.panels import main_axes, set_letters
 from pgfpress.layout.sizes import stacked
 from pgfpress.lengths import inches_of
 from pgfpress.project.journals import LETTER_STYLES, journal
 from pgfpress.script.session import Session
 
-_GRID_OPTIONS = ("sharex", "sharey", "subplot_kw", "gridspec_kw")
+_GRID_OPTIONS = (
+    "sharex",
+    "sharey",
+    "subplot_kw",
+    "gridspec_kw",
+    "per_subplot_kw",
+    "empty_sentinel",
+)
 _LETTER_SIZE = 10.0
 _LEAST_RISE = 3.0  # points from the top of the axes to a letter's baseline
 
@@ -59,7 +66,7 @@ def size(
 
 
 def panels(
-    rows: int = 1,
+    rows: int | str | Sequence[Sequence[str]] = 1,
     columns: int = 1,
     *,
     fraction: float | None = None,
@@ -70,15 +77,17 @@ def panels(
     letter_size: float | None = None,
     **subplots: Any,
 ) -> tuple[Figure, list[Axes]]:
-    """Make a grid of lettered panels.
+    """Make a grid or a mosaic of lettered panels.
 
     If the figure is saved as NAME, the manuscript can refer to its second panel with
-    ``\\ref{NAME:b}``.
+    ``\\ref{NAME:b}``. A panel that is removed, hidden or left blank gets no letter, and the
+    others close up.
 
     Parameters
     ----------
     rows, columns : int
-        The shape of the grid.
+        The shape of the grid. In their place, give a mosaic such as "AAB;CDB", as for
+        `matplotlib.pyplot.subplot_mosaic`.
     fraction, width, height : optional
         As in `size`.
     stack_below : float or str, optional
@@ -91,13 +100,15 @@ def panels(
     letter_size : float, optional
         In points. The default is 10, or the journal's greatest size if that is smaller.
     **subplots
-        These go to `matplotlib.pyplot.subplots`. The layout is "constrained" by default.
+        These go to `matplotlib.pyplot.subplots` or `subplot_mosaic`. The layout is "constrained"
+        by default.
 
     Returns
     -------
     figure : Figure
     axes : list of Axes
-        A flat list, in reading order.
+        A flat list in the order of the letters. That is the alphabet's for a mosaic of single
+        letters, and otherwise reading order.
 
     Examples
     --------
@@ -105,34 +116,114 @@ def panels(
     >>> figure, (left, right) = pgfpress.panels(1, 2, height="40mm", letters="(a)")
     >>> right.get_label()
     'b'
+    >>> figure, (wide, tall, first, second) = pgfpress.panels("AAB;CDB")
     """
-    letters, style = _letter_style(letters, letter_size)
-    # A letter must clear the top tick's label, and a parenthesis reaches below the baseline.
-    ticks = FontProperties(size=plt.rcParams["ytick.labelsize"]).get_size_in_points()
-    rise = max(_LEAST_RISE, 0.42 * ticks) + (0.25 * style["fontsize"] if ")" in letters else 0)
+    style = _letter_style(letters, letter_size)
     options = {"layout": "constrained", **subplots}
-    figure, grid = plt.subplots(rows, columns, **options, squeeze=False)
+    if isinstance(rows, int | np.integer):
+        figure, grid = plt.subplots(rows, columns, **options, squeeze=False)
+        named = dict(enumerate(grid.flat))
+    else:
+        figure, named = _mosaic(rows, columns, options)
     request = sizes.ask(figure, fraction, width, height)
     if session := Session.active:
         figure.set_size_inches(session.start_size(figure, request))
     else:
         figure.set_size_inches(request.inches(None, tuple(figure.get_size_inches())))
+    axes = list(named.values())
+    cell = axes[0].get_subplotspec()
+    assert cell is not None
+    rows, columns = cell.get_topmost_subplotspec().get_gridspec().get_geometry()
     if columns > 1 and figure.get_figwidth() < (inches_of(stack_below) or 0):
-        rows, columns, taller = stacked(rows, columns, figure.get_figheight())
+        rows, columns, taller = stacked(len(axes), rows, columns, figure.get_figheight())
         sizes.ask(figure, fraction, width, taller)
         figure.set_figheight(taller)
-        figure.clear()
-        kept = {key: value for key, value in subplots.items() if key in _GRID_OPTIONS}
-        grid = figure.subplots(rows, columns, **_shapeless(kept), squeeze=False)
-    for index, ((row, column), axes) in enumerate(np.ndenumerate(grid)):
-        plain = letter(index) if "A" in letters else letter(index).lower()
-        printed = letters.upper().replace("A", plain)
-        axes.set_label(plain)
-        # This invisible copy makes the layout leave room above the axes.
-        above = offset_copy(axes.transAxes, figure, y=rise, units="points")
-        axes.text(0, 1, printed, transform=above, color="none", **style)
-        figure.add_artist(PanelLetter(printed, axes, grid[row], grid[:, column], rise, **style))
-    return figure, list(grid.flat)
+        axes = _restacked(figure, list(named), (rows, columns), subplots)
+    set_letters(figure, axes, *style)
+    return figure, axes
+
+
+def _mosaic(mosaic: Any, columns: int, options: dict[str, Any]) -> tuple[Figure, dict[Any, Axes]]:
+    """The axes come by name, in the order in which they are lettered."""
+    remedy = 'Give rows of equal length in which each letter fills a rectangle, such as "AAB;CDB".'
+    if columns != 1:
+        raise PressError("a mosaic takes no number of columns", remedy)
+    try:
+        figure, named = plt.subplot_mosaic(mosaic, **options)
+    except (ValueError, IndexError) as error:
+        reason = " ".join(str(error).split())
+        raise PressError(f"the mosaic {mosaic!r} cannot be laid out: {reason}", remedy) from None
+    except StopIteration:
+        raise PressError(f"the mosaic {mosaic!r} has no panel", remedy) from None
+    if all(isinstance(name, str) and len(name) == 1 for name in named):
+        named = {name: named[name] for name in sorted(named, key=str.lower)}
+    return figure, named
+
+
+def _restacked(
+    figure: Figure, names: list[Any], shape: tuple[int, int], options: dict[str, Any]
+) -> list[Axes]:
+    """Replace the figure's panels by a plain grid of this shape."""
+    figure.clear()
+    kept = _shapeless({key: value for key, value in options.items() if key in _GRID_OPTIONS})
+    for key in kept.keys() & {"sharex", "sharey"}:
+        kept[key] = kept[key] in (True, "all")
+    rows, columns = shape
+    cells = [names[row * columns : (row + 1) * columns] for row in range(rows)]
+    named = figure.subplot_mosaic(cells, **kept)
+    return [named[name] for name in names]
+
+
+def letter(
+    *axes: Axes | Iterable[Any], letters: str | None = None, letter_size: float | None = None
+) -> None:
+    """Letter any axes of one figure, as `panels` letters its own.
+
+    If the figure is saved as NAME, the manuscript can refer to the second with ``\\ref{NAME:b}``.
+    The letters replace any that the figure had from `panels` or an earlier call.
+
+    Parameters
+    ----------
+    *axes : Axes, or lists, arrays or dicts of them
+        In the order of their letters. By default, all panels of the current figure in reading
+        order.
+    letters, letter_size : optional
+        As in `panels`.
+
+    Returns
+    -------
+    None
+
+    Examples
+    --------
+    >>> import matplotlib.pyplot as plt
+    >>> import pgfpress
+    >>> figure, grid = plt.subplots(2, 2, layout="constrained")
+    >>> pgfpress.letter(grid[0, 0], grid[1, 0], letters="(a)")
+    >>> grid[1, 0].get_label()
+    'b'
+    """
+    style = _letter_style(letters, letter_size)
+    chosen = list(dict.fromkeys(_flat(axes))) if axes else main_axes(plt.gcf())
+    figures = {each.get_figure(root=True) for each in chosen if each.figure is not None}
+    figure = figures.pop() if len(figures) == 1 else None
+    if figure is None:
+        cause = "letter got axes of several figures" if figures else "letter found no axes"
+        raise PressError(cause, "Call it once for each figure, with that figure's axes.")
+    set_letters(figure, [each for each in chosen if each.figure is not None], *style)
+
+
+def _flat(items: Iterable[Any]) -> list[Axes]:
+    found = []
+    for item in items.values() if isinstance(items, Mapping) else items:
+        if isinstance(item, Axes):
+            found.append(item)
+        elif isinstance(item, Iterable) and not isinstance(item, str):
+            found += _flat(item)
+        else:
+            remedy = 'Pass axes, such as `*figure.axes`. The style goes in `letters="(a)"`.'
+            raise PressError(f"letter takes Axes, not {type(item).__name__}", remedy)
+    return found
 
 
 def _shapeless(options: dict[str, Any]) -> dict[str, Any]:
@@ -144,8 +235,8 @@ def _shapeless(options: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _letter_style(letters: str | None, points: float | None) -> tuple[str, dict[str, Any]]:
-    """The pattern of the letters and their font, from the arguments or else from the journal."""
+def _letter_style(letters: str | None, points: float | None) -> tuple[str, float, dict[str, Any]]:
+    """The letters' pattern, rise and font, from the arguments or else from the journal."""
     if letters is not None and letters not in LETTER_STYLES:
         remedy = f"Give the first letter as it should print: {', '.join(map(repr, LETTER_STYLES))}."
         raise PressError(f"letters cannot be {letters!r}", remedy)
@@ -153,7 +244,10 @@ def _letter_style(letters: str | None, points: float | None) -> tuple[str, dict[
     letters = letters or (rules.letters if rules else "A")
     if points is None:
         points = min(_LETTER_SIZE, (rules and (rules.max_letter or rules.max_text)) or _LETTER_SIZE)
-    return letters, {"fontsize": points, "fontweight": "normal" if "(" in letters else "bold"}
+    # A letter must clear the top tick's label, and a parenthesis reaches below the baseline.
+    ticks = FontProperties(size=plt.rcParams["ytick.labelsize"]).get_size_in_points()
+    rise = max(_LEAST_RISE, 0.42 * ticks) + (0.25 * points if ")" in letters else 0)
+    return letters, rise, {"fontsize": points, "fontweight": "normal" if "(" in letters else "bold"}
 
 
 def legend(

@@ -67,9 +67,8 @@ def change_height(figure: Figure, inches: float) -> None:
     figure.set_figheight(inches)
 
 
-def stacked(rows: int, columns: int, height: float) -> tuple[int, int, float]:
+def stacked(count: int, rows: int, columns: int, height: float) -> tuple[int, int, float]:
     """The rows, columns and height in inches of the stack. Each row keeps its height if it can."""
-    count = rows * columns
     fewer = next(n for n in range(math.ceil(count / _MOST_ROWS), count + 1) if count % n == 0)
-    fewer = min(fewer, columns)
+    fewer = max(n for n in range(1, min(fewer, columns) + 1) if count % n == 0)
     return count // fewer, fewer, max(height, min(count // fewer * height / rows, _TALLEST))

@@ -133,6 +133,11 @@ def titles(figure: Figure) -> Iterator[Text]:
         yield from (axes.title, axes._left_title, axes._right_title)
 
 
+def is_colorbar(axes: Any) -> bool:
+    """Also for axes that the script made itself and gave to `colorbar` as `cax`."""
+    return hasattr(axes, "_colorbar")
+
+
 def is_pinned(legend: Any) -> bool:
     """Return whether the script chose this legend's position."""
     return not legend.isaxes or legend._loc != 0 or legend._bbox_to_anchor is not None

@@ -18,7 +18,7 @@ from pgfpress.errors import PressError, did_you_mean
 from pgfpress.layout import default_text, legend_arrangement, policy, ties
 from pgfpress.layout.drawing import Drawer, DrawnFigure
 from pgfpress.layout.fitting import Fitter
-from pgfpress.layout.panels import panel_references
+from pgfpress.layout.panels import panel_references, renumber
 from pgfpress.layout.policy import Repair
 from pgfpress.layout.resize import SAME_SIZE
 from pgfpress.layout.siblings import AgreedLayout
@@ -85,6 +85,7 @@ def render_figure(
         facts = collect_facts(drawn, description)
         return RenderedFigure(body, writer.sidecars, facts, undefined=drawn.undefined)
 
+    renumber(figure)
     with contextlib.ExitStack() as stack:
         stack.enter_context(default_text.in_manuscript_font(figure))
         size = to.project.fitting(to.name, to.document).text_size or to.slot.size
