@@ -125,7 +125,7 @@ def label_flat_bars(ax: Axes) -> None:
     boxes = [bar.get_bbox() for bar in ax.patches if isinstance(bar, Rectangle)]
     tallest = max((abs(box.height) for box in boxes), default=0)
     for box in boxes:
-        if abs(box.height) <= 0.004 * tallest:
+        if abs(box.height) <= 0.012 * tallest:
             text = "0" if box.height == 0 else "≈0"
             place = (box.intervalx.mean(), 0)
             ax.annotate(text, place, (0, 2.5), textcoords="offset points", ha="center")

@@ -33,7 +33,7 @@ SHORT_DASHED: Dash = (2, 1.2)
 DOTTED: Dash = (1, 1.8)
 DASH_DOT: Dash = (5, 1.5, 1, 1.5)
 
-MARKERS = "os^DvPX<>p"
+MARKERS = "os^Dv<>XPp"
 # These settings give few ticks, at round numbers.
 TICKS: dict[str, Any] = {"nbins": 6, "steps": [1, 2, 5, 10], "min_n_ticks": 3}
 

@@ -141,7 +141,10 @@ class PanelLetter(Text):
         if self._spacer not in self.panel.texts:
             root = self.panel.get_figure(root=True)
             above = offset_copy(self.panel.transAxes, root, y=self._rise, units="points")
-            style = {"fontproperties": self.get_fontproperties().copy(), "color": "none"}
+            style: dict[str, Any] = {
+                "fontproperties": self.get_fontproperties().copy(),
+                "color": "none",
+            }
             self._spacer = Axes.text(self.panel, 0, 1, self.get_text(), transform=above, **style)
 
     def has_content(self) -> bool:
@@ -232,8 +235,8 @@ def _are_aligned(one: Axes, other: Axes, along: Literal["row", "column"]) -> boo
             return first.rowspan.start == second.rowspan.start
         return first.colspan.start == second.colspan.start
     if along == "row":
-        return abs(_place(one).y1 - _place(other).y1) < _SAME_EDGE
-    return abs(_place(one).x0 - _place(other).x0) < _SAME_EDGE
+        return math.isclose(_place(one).y1, _place(other).y1, abs_tol=_SAME_EDGE)
+    return math.isclose(_place(one).x0, _place(other).x0, abs_tol=_SAME_EDGE)
 
 
 def panel_references(name: str, figure: Figure) -> str:
