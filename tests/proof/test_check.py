@@ -263,6 +263,12 @@ def test_a_kept_composition_gets_one_warning_with_the_width_that_it_needs(paper)
     assert "its composition was kept, so 'word' is 3 pt" in said
     assert "it has to be 142 mm wide" in said
     assert "font size" not in said
+    assert "figure*" in said
+    for needed, remedy in ((620, "sideways page"), (900, "Split it")):
+        wide = replace(facts_with(size=3, zoom=0.3, needed_width=needed), width=500)
+        (said,) = warnings_about(paper, wide)
+        assert remedy in said
+        assert "figure*" not in said
 
 
 def test_a_build_leaves_a_journals_mere_advice_to_check(paper):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
-from pgfpress import files, generated
+from pgfpress import caches, files, generated
 from pgfpress.build import inputs, install, recording
 from pgfpress.build.moved import MovedNumbers
 from pgfpress.build.plan import FOLLOWS_SIBLINGS, DocumentState, Plan, Reporter, Stale
@@ -19,6 +20,11 @@ from pgfpress.project import Document, Project
 
 if TYPE_CHECKING:
     from pgfpress.build.runner import Runner
+
+# These notes tell how pgfpress treats fonts and dense data. Saying so once is enough.
+_STANDING_NOTE = re.compile(
+    r"went to a .* sidecar|gives way to the manuscript|the fonts are the manu"
+)
 
 
 class Batch:
@@ -120,12 +126,21 @@ class Batch:
         if self._is_news(f"{script} printed") or result.errors:
             for line in result.printed.splitlines():
                 self._report.note(f"{script} printed: {line}")
-        for note in filter(self._is_news, result.notes):
+        for note in filter(self._is_news, self._untold(result.notes)):
             self._report.note(note)
         for warning in result.warnings:
             self._warn(f"{script}: {warning}")
         for error in result.errors:
             self.fail(error)
+
+    def _untold(self, notes: Sequence[str]) -> list[str]:
+        """Leave out the standing notes that an earlier build has printed."""
+        standing = {note for note in notes if _STANDING_NOTE.search(note)}
+        path = self._project.state / "notes.json"
+        told = set(caches.load(path) or ()) if standing else set()
+        if standing - told:
+            caches.save(path, sorted(told | standing))
+        return [note for note in notes if note not in told]
 
     def fail(self, error: PressError) -> None:
         error.file = error.file and self._shown(error.file)

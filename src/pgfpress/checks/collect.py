@@ -26,6 +26,7 @@ from pgfpress.layout.parts import text_lines
 _LEAST_SIDE = 48
 _LEAST_SHADES = 64
 _SAMPLE_SIDE = 48
+_DETAIL = 1.5  # an overview shows at least this many times the area of a detail
 _GREY_MAPS = ("gray", "grey", "gray_r", "grey_r", "gist_gray")
 
 
@@ -78,6 +79,8 @@ def photographs(drawn: DrawnFigure) -> Iterator[Photograph]:
     for axes in shown_axes(drawn.figure):
         for image in axes.images:
             if type(image) is AxesImage and image.get_visible() and _is_photograph(image):
+                if _is_enlarged_detail(image, drawn):
+                    continue
                 rows, columns = image.get_size()
                 left, right, bottom, top = image.get_extent()
                 corners = [(left, bottom), (right, bottom), (left, top)]
@@ -91,6 +94,30 @@ def photographs(drawn: DrawnFigure) -> Iterator[Photograph]:
                         in_colour=_in_colour(image),
                         is_crisp=image.get_interpolation() in ("nearest", "none"),
                     )
+
+
+def _is_enlarged_detail(image: AxesImage, drawn: DrawnFigure) -> bool:
+    """A detail's pixels are meant to show.
+
+    It is an inset on another image, or a part of an image of which another panel shows more.
+    """
+    pixels = np.asarray(image.get_array())
+    for axes in shown_axes(drawn.figure):
+        for other in axes.images:
+            is_wider_view = _share_in_view(other) > _DETAIL * _share_in_view(image)
+            if is_wider_view and np.array_equal(np.asarray(other.get_array()), pixels):
+                return True
+    hosts = [axes for axes in drawn.figure.axes if image.axes in axes.child_axes]
+    return any(host.images for host in hosts)
+
+
+def _share_in_view(image: AxesImage) -> float:
+    if type(image) is not AxesImage:
+        return 0.0
+    left, right, bottom, top = image.get_extent()
+    whole = Bbox.from_extents(left, bottom, right, top)
+    shown = Bbox.intersection(whole, image.axes.viewLim)
+    return float(abs(shown.width * shown.height / (whole.width * whole.height))) if shown else 0.0
 
 
 def _is_photograph(image: AxesImage) -> bool:

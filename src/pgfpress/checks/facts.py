@@ -59,7 +59,7 @@ class SeriesColour:
 
 @dataclass(frozen=True)
 class Facts:
-    kind: Literal["pgf", "tikz"]
+    kind: Literal["pgf", "tikz", "picture"]
     width: float = 0.0
     height: float = 0.0
     description: str = ""

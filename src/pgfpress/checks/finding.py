@@ -26,7 +26,7 @@ WAIVABLE = (
     *("font", "font-embedding", "font-substitution", "missing-glyph"),
     *("text-size", "hairline", "resolution", "collision", "cut-off", "hidden-text", "legend"),
     *("fit", "height", "scaled", "greyscale", "colour-blind", "same-colour", "unused"),
-    *("series-colour", "unchecked", "unverified", "table-width", "table-length"),
+    *("uneven-text", "series-colour", "unchecked", "unverified", "table-width", "table-length"),
 )
 _LONGEST_QUOTE = 50
 _MOST_BOXES = 60
@@ -37,6 +37,14 @@ _ARTWORK_REMEDIES = {
     "collision": "Move one of them in {}. The manuscript's font may be wider than the drawing's.",
     "font": "Use the manuscript's font in {}, or place it as SVG, whose text is set anew.",
     "font-embedding": "Embed scalable fonts in {}, or place it as SVG, whose text is set anew.",
+}
+_PICTURE_REMEDIES = {
+    "text-size": "Export it at the width at which it is printed, with text of the right size.",
+    "uneven-text": "Export it again, with text of that size at the width at which it is printed.",
+    "hairline": "Thicken it in the program that made it, or print the picture larger.",
+    "resolution": "Export it again as vectors or with more pixels, or print it smaller.",
+    "font": "Use the manuscript's font in it. If matplotlib drew it, run `pgfpress adopt`.",
+    "font-embedding": "Export it with embedded, scalable fonts (matplotlib: pdf.fonttype 42).",
 }
 
 
@@ -136,6 +144,8 @@ class CheckedFigure:
         file = self._artwork(first)
         if file and check in _ARTWORK_REMEDIES:
             remedy = _ARTWORK_REMEDIES[check].format(file)
+        elif self.facts.kind == "picture":
+            remedy = _PICTURE_REMEDIES.get(check, remedy)
         yield Finding(
             check=check,
             severity=severity,
@@ -148,6 +158,15 @@ class CheckedFigure:
             value=None if first.value is None else round(first.value, 2),
             unit=first.unit,
             boxes=tuple(boxes)[:_MOST_BOXES],
+        )
+
+    def whereabouts(self, box: Sequence[float]) -> str:
+        """The ninth of the figure in which a box's middle lies, such as "at the top left"."""
+        x, y = _middle(box)
+        across = ("left", "", "right")[min(max(int(3 * x / self.width), 0), 2)]
+        up = ("bottom", "", "top")[min(max(int(3 * y / self.height), 0), 2)]
+        return (
+            f"at the {up} {across}".replace("  ", " ").strip() if up or across else "in the middle"
         )
 
     def rule(self, name: str) -> str:

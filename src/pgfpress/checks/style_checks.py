@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import statistics
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from pgfpress.tex.box import MM_PER_BP
 
 _ROUNDING = 0.05  # pt: TeX's 6 pt measures 5.98
 _SCRIPT_SHARE = 0.6  # of the least size of text, for a journal with no rule of its own
+_UNEVEN = 1.18  # 7 pt beside 8 or 6 passes, and 6 beside 8 does not
+_WIDEST_COLUMN, _WIDEST_TEXT, _TALLEST_TEXT = 110, 190, 240  # mm, on A4 or letter paper
 _PANEL_LETTER = re.compile(r"\(?[A-Za-z][).]?")
 # Distances in CIELAB, where black to white is 100 and about 2 is just visible side by side.
 _SAME, _SAME_GREY, _SAME_HUE, _DISTINCT = 5.0, 4.0, 12.0, 20.0
@@ -47,7 +50,7 @@ def small_text(subject: CheckedFigure, texts: Sequence[Sized]) -> Iterator[Findi
         cause = (
             f"its composition was kept, so {first.cause}; it has to be {mm} mm wide to be legible"
         )
-        remedy = "Give it a wider slot, such as a figure* or a sideways page, or show less in it."
+        remedy = _way_to_widen(subject.width * subject.scale * MM_PER_BP, mm)
         boxes = [text.box for text in small or plain[:1]]
         return subject.report(
             "text-size", severity, remedy, [first._replace(cause=cause, boxes=boxes)]
@@ -59,6 +62,28 @@ def small_text(subject: CheckedFigure, texts: Sequence[Sized]) -> Iterator[Findi
     scripts = (t for t in smallest_first if t.is_script and t.size < least - _ROUNDING)
     remedy = "Raise the label's font size, or avoid scripts within scripts."
     return subject.report("text-size", "warning", remedy, _sized(scripts, f"below {rule}"))
+
+
+def _way_to_widen(width: float, needed: float) -> str:
+    """A remedy that a figure of this width still has. Both widths are in mm."""
+    if width <= _WIDEST_COLUMN and needed <= _WIDEST_TEXT:
+        return "Give it the page's whole width (a figure* in two columns), or show less in it."
+    if width <= _WIDEST_TEXT and needed <= _TALLEST_TEXT:
+        return "Put it on a sideways page, split it in two, or show less in it."
+    return "Split it into several figures, or show less in it."
+
+
+def uneven_text(figures: Sequence[tuple[CheckedFigure, float]]) -> Iterator[Finding]:
+    """Name each figure whose usual size of text stands out. `figures` are those of one document."""
+    if len(figures) < 3:  # of two, neither is the odd one
+        return
+    common = statistics.median_low(size for _, size in figures)
+    for figure, size in figures:
+        if max(size, common) > _UNEVEN * min(size, common):
+            cause = f"most of its text is {size:.1f} pt, and the other figures' is {common:.1f} pt"
+            remedy = f"Set `text_size = {round(2 * common) / 2:g}` in pgfpress.toml."
+            fault = Violation(cause, value=size, unit="pt")
+            yield from figure.report("uneven-text", "warning", remedy, [fault])
 
 
 def large_text(subject: CheckedFigure, texts: Sequence[Sized]) -> Iterator[Finding]:

@@ -27,7 +27,7 @@ from pgfpress.export.sources import AuthorsLatexmk, Sources, supplements
 from pgfpress.isolation.isolate import isolate
 from pgfpress.pdf import page_size, undated
 from pgfpress.project.journals import Journal, journal
-from pgfpress.proof.review import Finding, check_figures
+from pgfpress.proof.review import Finding, check_figures, check_pictures
 from pgfpress.script.job import Output
 from pgfpress.tex.box import MM_PER_BP, MM_PER_PT
 
@@ -103,6 +103,7 @@ class _Export:
             pdfs = {figure.name: isolated[figure.name] for figure in figures}
         if is_paper:
             self.verdict.findings.extend(check_figures(project, self.verdict.journal, pdfs, facts))
+            self.verdict.findings.extend(check_pictures(self._plan, state, self.verdict.journal))
         for name, pdf in pdfs.items():
             self._keep(self.converter.convert(prefix + name, pdf), _size(pdf.read_bytes()))
         wholes = self._wholes(sources, state, outputs)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -13,7 +14,7 @@ from pgfpress import files, generated
 from pgfpress.errors import PressError
 from pgfpress.isolation.pieces import GeneratedFile, Isolated, Isolation, Placing
 from pgfpress.isolation.printed import font_names, placings
-from pgfpress.pdf import PdfDocument, extract_pages, open_pdf
+from pgfpress.pdf import PdfDocument, extract_pages, open_pdf, same_pixels
 from pgfpress.probe import references
 from pgfpress.probe.tex_session import stage
 from pgfpress.project import Document, Project
@@ -30,6 +31,7 @@ _TIMELESS = {"SOURCE_DATE_EPOCH": "0"}
 _XR = ("xr.sty", "xr-hyper.sty")
 _DRIVER = Path(__file__).with_name("isolate.tex")
 _MOST_PASSES = 4
+_LARGEST_ICON = 24  # bp. A picture that is printed no larger is a symbol or a logo.
 _FIRST_KNOWN_MARK = 1_000_000  # isolate.tex numbers the pieces that it sets from 1
 
 
@@ -72,6 +74,7 @@ def typeset_figures(
     replacements: Mapping[str, bytes],
     *,
     captions: bool = False,
+    pictures: bool = False,
     spares: Collection[str] | None = None,
     known: Sequence[Isolated] = (),
     earlier_references: Mapping[str, str] | None = None,
@@ -83,9 +86,10 @@ def typeset_figures(
     that is all of them. The pieces in `known` are not set again, and come last in the result.
     With `earlier_references` there is a single pass, which reads those .aux and .bbl files.
     `neighbours` are the project's documents, to whose labels this one may refer with xr.
+    With `pictures`, those from other tools are taken out too.
     """
     own = sources(document, replacements)
-    if not own:
+    if not own and not pictures:
         return Isolation()
     spares = {source.name for source in own} if spares is None else spares
     with files.scratch() as out:
@@ -93,7 +97,8 @@ def typeset_figures(
             files.write(out / name, text.encode("latin-1"))
         for name, content in replacements.items():
             files.write(out / document.figs_prefix / name, content)
-        _stage(document, out, own, _orders(own, spares, known, captions))
+        orders = _orders(own, spares, known, captions)
+        _stage(document, out, own, orders + ("\\pgfpress@picturestrue\n" if pictures else ""))
         output = run_pass(document, out, _DRIVER)
         if earlier_references is None and _has_unresolved(output):
             output = _resolved(document, out, neighbours)
@@ -178,8 +183,8 @@ def _orders(
 
 
 def _sections(output: str) -> Iterator[tuple[str, str, str]]:
-    """Each piece or caption: which of the two, the rest of its first report, and TeX's output."""
-    _, *parts = re.split(rf"(?m)^{re.escape(log.PREFIX)}(piece|caption)\|(.*)$", output)
+    """Each piece, picture or caption: its kind, the rest of its first report, and TeX's output."""
+    _, *parts = re.split(rf"(?m)^{re.escape(log.PREFIX)}(piece|picture|caption)\|(.*)$", output)
     for kind, head, rest in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
         said, _, after = rest.partition(f"{log.PREFIX}end|")
         yield kind, head, "\n".join([said, *re.findall(r"(?m)^.*\|foreign$", after)])
@@ -205,6 +210,9 @@ def _read(
         if pages.get(kind, len(pdf)) >= len(pdf):
             continue
         page = extract_pages(pdf, [pages[kind]])
+        if kind == "picture":
+            _add_picture(found.pictures, page, head, said, placed)
+            continue
         if kind == "caption":
             found.captions.setdefault(re.sub(r"^\\ignorespaces ", "", head).strip(), page)
             continue
@@ -232,3 +240,28 @@ def _read(
     for mark, piece in enumerate(known, _FIRST_KNOWN_MARK):
         found.pieces.append(replace(piece, placing=min(placed.get(mark, ()), default=Placing())))
     return found
+
+
+def _add_picture(
+    pictures: list[Isolated], pdf: bytes, head: str, said: str, placed: Mapping[int, list[Placing]]
+) -> None:
+    """Leave out an icon, a repeat, and what a package has set only in order to measure it."""
+    page, _, path = head.partition("|")
+    path = re.sub(r'[{}"]', "", path).strip().replace("-eps-converted-to.pdf", ".eps")
+    name = posixpath.normpath(path) + ("" if page in ("", "1") else f", page {page}")
+    width, height, depth, mark = re.findall(r"\|size\|\{(.*)\}\{(.*)\}\{(.*)\}\|(\d+)", said)[0]
+    if int(mark) not in placed:
+        return
+    earlier = [each for each in pictures if each.name == name]
+    picture = Isolated(
+        pdf=pdf,
+        name=name,
+        kind="picture",
+        rendering=len(earlier),
+        box_sp=(int(width), int(height), int(depth)),
+        error=next((error.message for error in log.errors(said)), ""),
+        placing=min(placed[int(mark)]),
+    )
+    is_repeat = any(x.placing == picture.placing and same_pixels(x.pdf, pdf, 72) for x in earlier)
+    if max(picture.size) * max(picture.placing.scale) > _LARGEST_ICON and not is_repeat:
+        pictures.append(picture)

@@ -51,7 +51,7 @@ class Isolated:
 
     pdf: bytes
     name: str = ""
-    kind: str = ""  # "pgf", "tikz" or "table"
+    kind: str = ""  # "pgf", "tikz", "table", or "picture" for a file from another tool
     script: str = ""  # the script that its stamp names
     rendering: int = 0  # counts the different widths at which the document inputs it, from 0
     is_input: bool = True  # False if the document never inputs it, so that it was set at the end
@@ -111,6 +111,7 @@ class Isolation:
     """All that one run of TeX over a document showed."""
 
     pieces: list[Isolated] = field(default_factory=list)  # in the document's order
+    pictures: list[Isolated] = field(default_factory=list)  # from other tools, named by their paths
     captions: dict[str, bytes] = field(default_factory=dict)  # PDFs, by `Slot.caption`
     fonts: set[str] = field(default_factory=set)  # those on the manuscript's own pages
     references: dict[str, str] = field(default_factory=dict)  # the .aux and .bbl files, by name
@@ -132,6 +133,7 @@ class Isolation:
         return {
             **vars(self),
             "pieces": [piece.to_json() for piece in self.pieces],
+            "pictures": [picture.to_json() for picture in self.pictures],
             "captions": {text: _text(pdf) for text, pdf in self.captions.items()},
             "fonts": sorted(self.fonts),
         }
@@ -140,6 +142,7 @@ class Isolation:
     def from_json(cls, data: Mapping[str, Any]) -> Isolation:
         restored = {
             "pieces": [Isolated.from_json(piece) for piece in data["pieces"]],
+            "pictures": [Isolated.from_json(picture) for picture in data["pictures"]],
             "captions": {text: b64decode(pdf) for text, pdf in data["captions"].items()},
             "fonts": set(data["fonts"]),
         }

@@ -51,6 +51,7 @@ class Stroke(NamedTuple):
     width: float
     box: Rect
     is_edge: bool  # it is the edge of a coloured shape, which would show without it
+    colour: str  # "#rrggbb"
 
 
 @dataclass
@@ -198,7 +199,8 @@ def _stroke(item: _Item) -> Stroke | None:
     if not pen[3] or (is_filled and pen[:3] in (paint[:3], WHITE)):
         return None
     (width,) = _floats(raw.FPDFPageObj_GetStrokeWidth, 1, item.handle)
-    return Stroke(width * max(item.scales), item.box, is_filled and paint[:3] != WHITE)
+    is_edge = is_filled and paint[:3] != WHITE
+    return Stroke(width * max(item.scales), item.box, is_edge, f"#{bytes(pen[:3]).hex()}")
 
 
 def _colour(function: Callable[..., Any], item: _Item) -> tuple[int, ...]:

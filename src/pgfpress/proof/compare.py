@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
+import os
 from base64 import b64decode, b64encode
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
+from pathlib import Path, PurePosixPath
 
 from pgfpress import files, generated
 from pgfpress.caches import Memo
@@ -75,7 +76,9 @@ def compare(
     for document in project.documents:
         changes = DocumentChanges(revision, project, document, review.isolations[document.name])
         for entry in entries:
-            if entry.document == document:
+            if entry.document == document and entry.is_picture:
+                found.changes[entry.file("")] = _picture_change(revision, entry)
+            elif entry.document == document:
                 change = changes.of(entry.piece)
                 shown = _shown(memo, change, entry, revision.name)
                 if change.verdict != "new":
@@ -94,6 +97,14 @@ def compare(
             if not is_listed and (not names or value.script in scripts):
                 found.values.append(value)
     return found
+
+
+def _picture_change(revision: Revision, entry: Entry) -> RevisionChange:
+    """A picture from another tool is compared by its file."""
+    path = Path(os.path.normpath(entry.document.folder / entry.name.partition(", page ")[0]))
+    if path not in revision.paths:
+        return RevisionChange(f"is not in {revision.name}")
+    return RevisionChange("has changed" if list(revision.differing([path])) else _UNCHANGED)
 
 
 def _shown(memo: Memo, change: PieceChange, entry: Entry, since: str) -> RevisionChange:

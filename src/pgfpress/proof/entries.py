@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -48,6 +50,11 @@ class Entry:
         return self.piece.kind == "table"
 
     @property
+    def is_picture(self) -> bool:
+        """Whether it comes from another tool. Its name is then its path."""
+        return self.piece.kind == "picture"
+
+    @property
     def size(self) -> tuple[float, float]:
         """The size of its PDF, in bp."""
         return self.piece.page_size
@@ -69,6 +76,10 @@ class Entry:
             folders.append(self.document.name)
         if self.piece.rendering:
             folders.append(f"{self.piece.rendering + 1}.width")
+        if self.is_picture:  # its path may lead anywhere, and two may differ only in their folder
+            stem = re.sub(r"[^\w-]+", "-", self.name.rpartition("/")[2])
+            unique = f"{stem}-{zlib.crc32(self.name.encode(errors='replace')):08x}"
+            return "/".join([*folders, "other.pictures", unique + suffix])
         return "/".join([*folders, self.name + suffix])
 
     def files_read(self) -> list[str]:
@@ -99,6 +110,7 @@ def chosen_entries(entries: Sequence[Entry], names: Sequence[str], former: set[s
     for name in names:
         spellings = (name, Path(name).name, Path(name).stem)
         own = {entry.name for entry in entries if entry.name in spellings}
+        own = own or {x.name for x in entries if x.is_picture and Path(x.name).stem in spellings}
         own = own or {x.name for x in entries if Path(x.piece.script).stem in spellings}
         if not own and name not in former:
             known = sorted({entry.name for entry in entries})
@@ -119,12 +131,15 @@ def summary(review: Review, entries: Sequence[Entry], others: Sequence[Finding])
     findings = {*others, *(finding for entry in entries for finding in entry.findings)}
     errors = sum(finding.severity == "error" for finding in findings)
     tables = sum(entry.is_table for entry in entries)
-    figures = len(entries) - tables
+    pictures = sum(entry.is_picture for entry in entries)
+    figures = len(entries) - tables - pictures
     kinds = []
-    if figures or not tables:
+    if figures or not (tables or pictures):
         kinds.append(counted(figures, "figure"))
     if tables:
         kinds.append(counted(tables, "table"))
+    if pictures:
+        kinds.append(counted(pictures, "other picture"))
     counts = f"{counted(errors, 'error')}, {counted(len(findings) - errors, 'warning')}"
     journal = f" for {review.journal.title}"
     return f"{' and '.join(kinds)} checked{journal}: {counts}"
@@ -133,7 +148,9 @@ def summary(review: Review, entries: Sequence[Entry], others: Sequence[Finding])
 def _entries(review: Review, state: DocumentState) -> Iterator[Entry]:
     document = state.document
     pieces = review.isolations[document.name].pieces
-    figures = {(x.name, x.isolated.rendering): x for x in review.figures if x.document == document}
+    reviewed = [x for x in review.figures if x.document == document]
+    pictures = [x for x in reviewed if x.isolated.kind == "picture"]
+    figures = {(x.name, x.isolated.rendering): x for x in reviewed}
     repeated = {piece.name for piece in pieces if piece.rendering}
     for piece in pieces:
         figure = None if piece.kind == "table" else figures[piece.name, piece.rendering]
@@ -153,6 +170,9 @@ def _entries(review: Review, state: DocumentState) -> Iterator[Entry]:
                 x for x in review.findings if (x.document, x.figure) == (document.name, piece.name)
             ]
             yield Entry(document, piece, notes, own, inputs)
+    for picture in pictures:
+        notes = [] if document.name == "main" else [document.name]
+        yield _figure_entry(review, picture, [*notes, "from another tool"], {})
 
 
 def _figure_entry(

@@ -27,6 +27,7 @@ from pgfpress.probe import references
 _WRITES_AUX = re.compile(rb"\\(?:\w+@)?(?:\w*label|\w*cite\w*)\b")
 _CROSS_REFERENCES = re.compile(r"(?m)^\\(?:newlabel|bibcite|citation|abx@aux).*")
 _CAPTION_PPI = 150  # at which two captions are compared
+_PICTURE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".mps", ".ai")
 _SEARCH_PATHS = ("TEXINPUTS", "BIBINPUTS", "BSTINPUTS", "TEXMFHOME")
 
 
@@ -62,6 +63,12 @@ def current_isolation(plan: Plan, state: DocumentState) -> Isolation:
         caches.save(path, content, [key])
     plan.prints.save()
     return found
+
+
+def has_pictures(state: DocumentState) -> bool:
+    """Whether the document reads a picture's file. If TeX gives up on it, it has none to check."""
+    names = (name.lower() for name in state.probe.inputs)
+    return not state.probe.stopped and any(name.endswith(_PICTURE_SUFFIXES) for name in names)
 
 
 def _load(plan: Plan, path: Path, key: str) -> _Kept | None:
@@ -115,6 +122,7 @@ def _typeset(
         state.document,
         {},
         captions=True,
+        pictures=has_pictures(state),
         spares=spares,
         known=known,
         earlier_references=earlier_references,

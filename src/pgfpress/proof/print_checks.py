@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from pgfpress.checks import style_checks, without_tex
 from pgfpress.checks.finding import CheckedFigure, Finding, Severity, Violation, quoted
 from pgfpress.isolation.pieces import Isolated
-from pgfpress.isolation.printed import WHITE, Glyph, GlyphRun, Printed, read_printed
-from pgfpress.layout import quads
+from pgfpress.isolation.printed import WHITE, Glyph, GlyphRun, Printed, Stroke, read_printed
+from pgfpress.layout import hits, quads
 from pgfpress.pdf import PRINT_PPI, render_first_page, viewing_ppi
 from pgfpress.proof.printed_labels import PrintedLabel, box_of, node_lines, printed_labels
 
@@ -23,6 +23,7 @@ _UNSCALED = 0.005
 # A line with this share of the least width only warns, since TikZ's own help lines are 0.2 pt.
 _NEARLY = 0.75
 _SMALLEST_PICTURE = 2.0  # bp: some programs draw a rule as an image of one pixel
+_LEAST_PIXELS = 48  # on a side
 Pixels = NDArray[np.uint8]
 # A glyph that keeps less than this share of its contrast is hidden. A legend's frame leaves 0.2.
 _VEILED = 0.3
@@ -47,6 +48,27 @@ def examine(subject: CheckedFigure, pdf: bytes) -> Examined:
     return Examined(subject, labels, [*found, *_hidden_text(subject, pdf, labels)])
 
 
+def examine_picture(subject: CheckedFigure, pdf: bytes, fonts: Collection[str]) -> Examined:
+    """The checks for a picture from another tool. `fonts` are those on the manuscript's pages."""
+    whole = read_printed(pdf)
+    page = (0, 0, whole.width, whole.height)
+    printed = replace(  # without what is trimmed away
+        whole,
+        glyphs=[x for x in whole.glyphs if hits.meet(x.box, x.run.view)],
+        strokes=[x for x in whole.strokes if hits.meet(x.box, page)],
+        images=[x for x in whole.images if hits.meet(x[1], page) and not _is_grid_of_data(*x)],
+    )
+    labels = printed_labels(printed.glyphs, ())
+    subject = replace(subject, width=printed.width, height=printed.height)
+    found = [*_from_pdf(subject, printed, labels), *_foreign_fonts(subject, (), labels, fonts)]
+    return Examined(subject, labels, found)
+
+
+def _is_grid_of_data(ppi: float, box: quads.Rect) -> bool:
+    """A heat map's cells are meant to show, and a colour bar or a gradient needs few pixels."""
+    return ppi * min(box[2] - box[0], box[3] - box[1]) / 72 < _LEAST_PIXELS
+
+
 def _from_pdf(
     subject: CheckedFigure, printed: Printed, labels: Sequence[PrintedLabel]
 ) -> Iterator[Finding]:
@@ -64,7 +86,7 @@ def from_manuscript(
     subject: CheckedFigure, figure: Isolated, labels: Sequence[PrintedLabel], fonts: Collection[str]
 ) -> Iterator[Finding]:
     """The checks that need the manuscript too. `fonts` are those on its own pages."""
-    yield from _foreign_fonts(subject, figure, labels, fonts)
+    yield from _foreign_fonts(subject, figure.strangers, labels, fonts)
     remedy = "Choose a shape that the family has, or load the font for this engine and encoding."
     swaps = (
         Violation(f"LaTeX has no font {asked}, and uses {used} instead")
@@ -84,11 +106,14 @@ def from_manuscript(
 
 
 def _foreign_fonts(
-    subject: CheckedFigure, figure: Isolated, labels: Sequence[PrintedLabel], fonts: Collection[str]
+    subject: CheckedFigure,
+    strangers: Collection[str],
+    labels: Sequence[PrintedLabel],
+    fonts: Collection[str],
 ) -> Iterator[Finding]:
     """Report text whose font family is not the manuscript's, also inside an included PDF."""
     runs = (glyph.run for label in labels for glyph in label.glyphs)
-    plain = {run.face.name for run in runs if not run.is_included} - figure.strangers
+    plain = {run.face.name for run in runs if not run.is_included} - set(strangers)
     own = {_family(name) for name in (*fonts, *plain)}
     faults = _in_fonts(
         labels, lambda run: "" if _family(run.face.name) in own else "is not the manuscript's"
@@ -124,8 +149,7 @@ def _hairlines(subject: CheckedFigure, printed: Printed) -> Iterator[Finding]:
     for stroke in sorted(printed.strokes):
         width = stroke.width * subject.scale
         if width < 0.98 * least * shrunk:
-            what = "a shape's edge" if stroke.is_edge else "a line"
-            cause = f"{what} is {width:.2g} pt wide, below {rule} pt"
+            cause = f"{_described(subject, stroke)} is {width:.2g} pt wide, below {rule} pt"
             is_mild = stroke.is_edge or width > _NEARLY * least
             fault = Violation(cause, [stroke.box], value=width, unit="pt")
             faults["warning" if is_mild else "error"].append(fault)
@@ -134,6 +158,19 @@ def _hairlines(subject: CheckedFigure, printed: Printed) -> Iterator[Finding]:
     severity: Severity = "error" if faults["error"] else "warning"
     found = faults["error"] + faults["warning"]
     yield from subject.report("hairline", severity, f"Give it {option} or more.", found)
+
+
+def _described(subject: CheckedFigure, stroke: Stroke) -> str:
+    """Words by which the author can find a line."""
+    left, bottom, right, top = stroke.box
+    what = "line"
+    if stroke.is_edge:
+        what = "shape's edge"
+    elif min(right - left, top - bottom) < 3 * stroke.width + 1:
+        what = "horizontal line" if right - left > top - bottom else "vertical line"
+    labels = [series.label for series in subject.facts.series if series.colour == stroke.colour]
+    colour = f"the colour of {quoted(labels[0])}" if labels else stroke.colour
+    return f"a {what} in {colour} {subject.whereabouts(stroke.box)}"
 
 
 def _images(subject: CheckedFigure, printed: Printed) -> Iterator[Finding]:

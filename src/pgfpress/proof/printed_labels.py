@@ -58,8 +58,11 @@ def printed_labels(glyphs: Sequence[Glyph], lines: Sequence[TextLine]) -> list[P
     """A glyph belongs to the line of text that it lies in, or else to its TikZ node."""
     owners = _owners(glyphs, lines)
     groups: dict[tuple[int, int], list[Glyph]] = {}
+    loose, before = 0, None
     for glyph, owner in zip(glyphs, owners, strict=True):
-        loose = glyph.run.node or id(glyph.run)
+        if glyph.run.node or not (before and _goes_on(before, glyph)):
+            loose = glyph.run.node or id(glyph.run)
+        before = before if glyph.character == " " else glyph
         groups.setdefault((owner, loose if owner < 0 else 0), []).append(glyph)
     found = []
     for (owner, _), own in groups.items():
@@ -70,6 +73,17 @@ def printed_labels(glyphs: Sequence[Glyph], lines: Sequence[TextLine]) -> list[P
                 PrintedLabel(line.text, inked, line.size) if line else PrintedLabel(read, inked)
             )
     return found
+
+
+def _goes_on(before: Glyph, glyph: Glyph) -> bool:
+    """An included PDF may break a label into many runs, as at a superscript or a kerned pair."""
+    if glyph.run is before.run or (glyph.character == " " and before.run.is_included):
+        return True
+    if not (glyph.run.is_included and before.run.is_included):
+        return False
+    step = (glyph.origin - before.origin) / before.run.direction
+    em = max(glyph.run.size, before.run.size)
+    return -0.3 * em < step.real < 1.3 * em and abs(step.imag) < _HIGHEST_SCRIPT * em
 
 
 def node_lines(found: Sequence[PrintedLabel], page: quads.Rect) -> list[TextLine]:

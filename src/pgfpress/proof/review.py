@@ -6,6 +6,7 @@ figure has changed.
 
 from __future__ import annotations
 
+import statistics
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -17,16 +18,16 @@ from pgfpress.caches import Memo
 from pgfpress.checks import layout_checks
 from pgfpress.checks.facts import Facts
 from pgfpress.checks.finding import CheckedFigure, Finding, Violation, matches, unwaived
-from pgfpress.checks.style_checks import changed_colours
+from pgfpress.checks.style_checks import changed_colours, uneven_text
 from pgfpress.errors import did_you_mean
 from pgfpress.isolation.pieces import Isolated, Isolation
 from pgfpress.probe.model import END, Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, journal, rules_for
 from pgfpress.project.load import setting_error
-from pgfpress.proof.isolation_cache import current_isolation
+from pgfpress.proof.isolation_cache import current_isolation, has_pictures
 
-__all__ = ["Finding", "Review", "Reviewed", "check_figures", "review"]
+__all__ = ["Finding", "Review", "Reviewed", "check_figures", "check_pictures", "review"]
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Reviewed:
     isolated: Isolated
     caption: bytes | None  # a PDF
     font_sizes: Mapping[str, Sequence[float]]  # by the font's name in the PDF, as printed
+    usual_text: float | None  # the median size of its labels, as printed
 
     @property
     def name(self) -> str:
@@ -72,7 +74,10 @@ class Review:
 
     def summary(self) -> str:
         errors = sum(finding.severity == "error" for finding in self.findings)
-        figures = counted(len({figure.name for figure in self.figures}), "figure")
+        pictures = {x.name for x in self.figures if x.isolated.kind == "picture"}
+        figures = counted(len({x.name for x in self.figures} - pictures), "figure")
+        if pictures:
+            figures += f" and {counted(len(pictures), 'other picture')}"
         counts = [counted(errors, "error"), counted(len(self.findings) - errors, "warning")]
         if self.waived:
             counts.append(f"{self.waived} waived")
@@ -87,7 +92,6 @@ def review(project: Project) -> Review:
     """Typeset each document, and check its figures as they are on disk. Nothing is built."""
     rules = journal(project)
     plan = Plan(project)
-    _refuse_idle_waivers(plan)
     found = list(_out_of_date(plan))
     stale = {(x.document, x.figure) for x in found if x.check == "stale"}
     figures, isolations, memo = [], {}, Memo(project.state / "memo")
@@ -102,6 +106,13 @@ def review(project: Project) -> Review:
             figures.append(figure)
             own = [replace(finding, rendering=piece.rendering) for finding in own]
             found += sorted(own, key=lambda finding: finding.severity)
+        own_rules = rules_for(project, state.document)
+        for piece in isolation.pictures:
+            figure, own = _reviewed_picture(state.document, own_rules, isolation, piece, memo)
+            figures.append(figure)
+            found += sorted(own, key=lambda finding: finding.severity)
+        found += _uneven(project, [x for x in figures if x.document == state.document], found)
+    _refuse_idle_waivers(plan, {figure.name for figure in figures})
     found += changed_colours([x.subject for x in figures if x.slot and x.subject.journal])
     kept = unwaived(project, found)
     waived = len(_without_repeats(found)) - len(_without_repeats(kept))
@@ -124,6 +135,44 @@ def check_figures(
     return unwaived(project, found)
 
 
+def check_pictures(plan: Plan, state: DocumentState, journal: Journal) -> list[Finding]:
+    """The findings about a document's pictures from other tools, less the project's waivers."""
+    if not has_pictures(state):
+        return []
+    isolation, memo = current_isolation(plan, state), Memo(plan.project.state / "memo")
+    found: list[Finding] = []
+    for piece in isolation.pictures:
+        found += _reviewed_picture(state.document, journal, isolation, piece, memo)[1]
+    return unwaived(plan.project, _without_repeats(found))
+
+
+def _reviewed_picture(
+    document: Document, rules: Journal | None, isolation: Isolation, piece: Isolated, memo: Memo
+) -> tuple[Reviewed, list[Finding]]:
+    subject = CheckedFigure.of(piece.name, document.name, rules, Facts("picture"))
+    subject, seen, found = _seen(subject, piece, isolation, memo)
+    if piece.error:
+        remedy = "Put the file in its place, or correct its name."
+        found += subject.report("latex", "error", remedy, [Violation(f"LaTeX: {piece.error}")])
+    found = [replace(finding, rendering=piece.rendering) for finding in found]
+    return Reviewed(document, subject, None, piece, None, seen["fonts"], seen["usual"]), found
+
+
+def _uneven(
+    project: Project, figures: Sequence[Reviewed], found: Sequence[Finding]
+) -> Iterator[Finding]:
+    """`figures` are one document's. One with a finding about its size gets no second one."""
+    sized = {
+        figure.name: (figure.subject, figure.usual_text)
+        for figure in reversed(figures)
+        if figure.usual_text and figure.isolated.is_input
+    }
+    told = {(x.document, x.figure) for x in found if x.check in ("text-size", "scaled")}
+    for finding in uneven_text(list(sized.values())[::-1]):
+        if (finding.document, finding.figure) not in told:
+            yield finding
+
+
 def _reviewed(
     project: Project,
     state: DocumentState,
@@ -137,11 +186,7 @@ def _reviewed(
     stored = state.facts(name, slot)
     facts = stored or Facts("tikz" if piece.kind == "tikz" else "pgf")
     subject = CheckedFigure.of(name, document.name, rules_for(project, document), facts)
-    subject = replace(subject, scale=min(piece.placing.scale))
-    key = [subject, piece.to_json(), sorted(isolation.fonts)]
-    seen = memo.json("checks", key, lambda: _examined(subject, piece, isolation))
-    subject = replace(subject, width=seen["width"], height=seen["height"])
-    found = [Finding(**{**x, "boxes": tuple(map(tuple, x["boxes"]))}) for x in seen["findings"]]
+    subject, seen, found = _seen(subject, piece, isolation, memo)
     if stored is None and piece.kind == "pgf" and not is_stale:
         cause = "the facts that its checks need are missing or damaged"
         remedy = f"Run `pgfpress build --force {name}`."
@@ -157,21 +202,39 @@ def _reviewed(
             "unused", "warning", remedy, [Violation("it is built but never input")]
         )
     caption = isolation.captions.get(slot.caption) if slot else None
-    return Reviewed(document, subject, slot, piece, caption, seen["fonts"]), found
+    return Reviewed(document, subject, slot, piece, caption, seen["fonts"], seen["usual"]), found
+
+
+def _seen(
+    subject: CheckedFigure, piece: Isolated, isolation: Isolation, memo: Memo
+) -> tuple[CheckedFigure, dict[str, Any], list[Finding]]:
+    """The figure with its printed size, what its PDF shows, and the findings about that."""
+    scaled = replace(subject, scale=min(piece.placing.scale))
+    key = [scaled, piece.to_json(), sorted(isolation.fonts)]
+    seen = memo.json("checks", key, lambda: _examined(scaled, piece, isolation))
+    found = [Finding(**{**x, "boxes": tuple(map(tuple, x["boxes"]))}) for x in seen["findings"]]
+    return replace(scaled, width=seen["width"], height=seen["height"]), seen, found
 
 
 def _examined(subject: CheckedFigure, piece: Isolated, isolation: Isolation) -> dict[str, Any]:
     """What the figure's PDF shows, as JSON."""
-    from pgfpress.proof.print_checks import examine, from_manuscript
+    from pgfpress.proof.print_checks import examine, examine_picture, from_manuscript
 
-    seen = examine(subject, piece.pdf)
-    found = [*seen.findings, *from_manuscript(seen.subject, piece, seen.labels, isolation.fonts)]
+    if piece.kind == "picture":
+        seen = examine_picture(subject, piece.pdf, isolation.fonts)
+        found = list(seen.findings)
+    else:
+        seen = examine(subject, piece.pdf)
+        found = list(seen.findings)
+        found += from_manuscript(seen.subject, piece, seen.labels, isolation.fonts)
+    labels = [max(glyph.run.size for glyph in label.glyphs) for label in seen.labels]
     sizes: dict[str, set[float]] = {}
     for run in (glyph.run for label in seen.labels for glyph in label.glyphs):
         sizes.setdefault(run.face.name, set()).add(round(run.size * subject.scale, 2))
     return {
         "width": seen.subject.width,
         "height": seen.subject.height,
+        "usual": statistics.median_low(labels) * subject.scale if labels else None,
         "findings": [asdict(finding) for finding in found],
         "fonts": {font: sorted(sizes[font]) for font in sorted(sizes)},
     }
@@ -232,9 +295,9 @@ def _in_document(plan: Plan, state: DocumentState) -> Iterator[Finding]:
             yield Finding(check, "error", *where, value=round(excess, 2), unit="pt")
 
 
-def _refuse_idle_waivers(plan: Plan) -> None:
+def _refuse_idle_waivers(plan: Plan, reviewed: set[str]) -> None:
     """A waiver with a mistyped name would waive nothing, and say nothing."""
-    known = {Path(script).stem for script in plan.project.scripts()}
+    known = reviewed | {Path(script).stem for script in plan.project.scripts()}
     for state in plan.states:
         known |= {*state.probe.names(), *_on_disk(state)}
     for pattern in plan.project.waivers:

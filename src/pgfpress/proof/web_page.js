@@ -172,7 +172,7 @@ function showStatus({ problems, isBusy, isOutOfDate }) {
   document.body.classList.toggle("out-of-date", isOutOfDate);
   figures.forEach((figure, index) => {
     const { name, script } = figure.dataset;
-    const own = problems.filter((problem) => problem.figure === name || problem.file === script);
+    const own = problems.filter((problem) => problem.figure === name || (script && problem.file === script));
     const outOfDate = { place: "", cause: "This picture may be out of date.", remedy: "It is updated once the errors are mended." };
     const shown = own.length || !isOutOfDate ? own : [outOfDate];
     figure.querySelector(".problems").replaceChildren(...shown.map(problemItem));

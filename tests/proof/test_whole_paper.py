@@ -1,0 +1,103 @@
+"""Pictures from other tools, enlarged insets, and text that differs from the other figures'."""
+
+import json
+
+import numpy as np
+import pytest
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+from PIL import Image
+
+from support import Paper
+
+pytestmark = pytest.mark.xdist_group("whole_paper")
+
+SCRIPT = """
+def save(name, size):
+    fig.text(0.1, 0.1, "word", size=size, family="Arial")
+    fig.savefig(name + ".pgf")
+
+for name, size in dict(a=7, b=7, loud=11).items():
+    fig = plt.figure(figsize=(1, 0.5))
+    save(name, size)
+
+image = np.random.default_rng(0).random((400, 400, 3))
+for name, overview in dict(detail=image, blurred=image[::-1]).items():
+    fig, (whole, part) = plt.subplots(1, 2, figsize=(2, 1))
+    inset = whole.inset_axes([0.6, 0, 0.4, 0.4])
+    for axes, pixels in ((whole, overview), (inset, image[:60, :60]), (part, image)):
+        axes.imshow(pixels)
+        axes.axis("off")
+    part.set(xlim=(0, 80), ylim=(80, 0))
+    save(name, 7)
+"""
+FLOATS = [
+    r"\includegraphics[width=2in]{pics/shrunk}",
+    r"\scalebox{.5}{\includegraphics[angle=90,draft]{turned.pdf}}",
+    r"\includegraphics[trim=72 0 0 0,clip]{trimmed.pdf}",
+    r"\includegraphics[width=2in]{coarse.png}\includegraphics[width=8pt]{icon.png}",
+    r"\sbox0{\includegraphics[width=3in]{fine.png}}\includegraphics[width=.5in]{fine.png}",
+]
+
+
+@pytest.fixture(scope="module")
+def mixed(tmp_path_factory):
+    paper = Paper(tmp_path_factory.mktemp("mixed"))
+    paper.script("plots", SCRIPT)
+    paper.write("pgfpress.toml", 'fit = "exact"\n[waive]\n"trimmed.pdf" = ["font"]\n')
+    names = ("a", "b", "loud", "detail", "blurred")
+    inputs = [
+        rf"\parbox{{{2 if n[1:] and n != 'loud' else 1}in}}{{\input{{figs/{n}.pgf}}}}"
+        for n in names
+    ]
+    floats = (rf"\begin{{figure}}{each}\caption{{x}}\end{{figure}}" for each in (*inputs, *FLOATS))
+    paper.manuscript(body="".join(floats) + r"\includegraphics[width=2in]{icon.png}")
+    tex = paper.root / "tex"
+    (tex / "pics").mkdir()
+    for name in ("coarse", "fine", "icon"):
+        Image.fromarray(np.zeros((200, 200), np.uint8)).save(tex / f"{name}.png")
+    shrunk = Figure(figsize=(8, 4))
+    shrunk.subplots().plot([1, 2], color="red", linewidth=0.4)
+    shrunk.savefig(tex / "pics" / "shrunk.pdf")
+    with rc_context({"pdf.fonttype": 42}):
+        figure = Figure(figsize=(2, 1))
+        figure.text(0.05, 0.5, "tiny", size=4)
+        figure.text(0.6, 0.5, "area, $m^2$", size=7)
+        figure.add_axes((0.6, 0, 0.4, 0.4)).imshow(np.eye(3), interpolation="none")
+        figure.axes[0].axis("off")
+        for name in ("turned", "trimmed"):
+            figure.savefig(tex / f"{name}.pdf")
+    paper.built = paper.run()
+    paper.findings = json.loads(paper.run("check", "--json", code=1))["findings"]
+    return paper
+
+
+def test_each_picture_is_judged_at_its_printed_size(mixed):
+    found = {(x["figure"], x["check"]): x["value"] for x in mixed.findings}
+    assert found == {
+        ("pics/shrunk.pdf", "font-embedding"): None,
+        ("pics/shrunk.pdf", "font"): None,
+        ("pics/shrunk.pdf", "text-size"): 2.5,
+        ("pics/shrunk.pdf", "hairline"): 0.1,
+        ("turned.pdf", "font"): None,
+        ("turned.pdf", "text-size"): 2,
+        ("coarse.png", "resolution"): pytest.approx(100, abs=0.1),
+        ("blurred", "resolution"): pytest.approx(114, abs=5),
+        ("loud", "uneven-text"): pytest.approx(11, abs=0.1),
+    }
+    (hairline,) = (x for x in mixed.findings if x["check"] == "hairline")
+    assert "a line in #ff0000 in the middle is 0.1 pt wide" in hairline["cause"]
+    assert "linewidth" not in hairline["remedy"]
+
+
+def test_the_proofs_and_the_export_have_them_too(mixed):
+    assert "5 figures and 5 other pictures" in mixed.run("proof")
+    assert len(list((mixed.root / "build/proofs/other.pictures").glob("*.png"))) == 5
+    assert "coarse.png: an image has 100 ppi" in mixed.run(
+        "export", "journal", "--out", "o", code=1
+    )
+
+
+def test_a_note_about_a_font_is_printed_once(mixed):
+    assert "gives way" in mixed.built
+    assert "gives way" not in mixed.run("--force")
