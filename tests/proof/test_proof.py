@@ -10,9 +10,11 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from browsing import open_page
+from pgfpress.errors import PressError
 from pgfpress.layout.target import FitReport
 from pgfpress.pdf import page_size
 from pgfpress.proof.entries import fitting_sentences
+from pgfpress.proof.live_status import write_status
 from support import AXES, Paper, Pdf, squeezed
 
 pytestmark = pytest.mark.xdist_group("proof")
@@ -208,15 +210,55 @@ def test_the_controls_leave_the_figure_where_it_is(page, width):
 
 
 def test_keys_act_on_the_current_figure(page):
-    for key in "jjev":
+    for key in "jjjev":
         page.keyboard.press(key)
     expect(page.locator(".enlarged")).to_have_attribute("data-name", "steady")
     expect(page.locator(".enlarged img").first).to_be_in_viewport()
     expect(page.locator(".enlarged").get_by_label("greyscale")).to_be_checked()
 
 
-def test_a_phone_shows_every_name_with_the_faulty_figures_first(page):
-    page.set_viewport_size({"width": 390, "height": 720})
+def test_going_back_to_colour_holds_for_every_figure(page):
+    for view in ("deuteranopia", "colour"):
+        page.locator("#figure-1").get_by_label(view, exact=True).check()
+    expect(page.locator("#figure-3").get_by_label("colour", exact=True)).to_be_checked()
+
+
+def test_what_is_being_read_stays_in_view(page):
+    page.set_viewport_size({"width": 1280, "height": 400})
+    wipe = page.locator("#figure-1 .wipe")
+    wipe.evaluate("wipe => scrollBy(0, wipe.getBoundingClientRect().top - 80)")
+    page.keyboard.press("e")
+    assert wipe.bounding_box()["y"] == pytest.approx(80, abs=2)
+    page.reload()
+    assert wipe.bounding_box()["y"] == pytest.approx(80, abs=2)
+
+    page.locator("nav a[href='#figure-3']").click()
+    expect(wipe).not_to_be_in_viewport()
+    page.go_back()
+    expect(wipe).to_be_in_viewport()
+    assert wipe.bounding_box()["y"] == pytest.approx(80, abs=2)
+
+    # Only the end of the first figure is left in view, so the keys mean the second.
+    page.locator("#figure-2").evaluate("it => scrollBy(0, it.getBoundingClientRect().top - 125)")
+    page.keyboard.press("e")
+    expect(page.locator("#figure-2").get_by_label("enlarge")).to_be_checked()
+
+
+def test_one_error_is_listed_once_and_dims_all_that_read_its_file(page, revised):
+    place = {"file": revised.root / "results/height.txt"}
+    errors = [PressError("broken", "Run `this`.", figure=name, **place) for name in ("a", "b")]
+    write_status(revised.project, errors)
+    expect(page.locator("#problems li")).to_have_count(1)
+    expect(page.locator("#problems code")).to_have_text("this")
+    expect(page.locator("section.failing h2")).to_contain_text(["bars", "scores"])
+    write_status(revised.project)
+    expect(page.locator("section.failing")).to_have_count(0)
+    assert "`" not in page.locator("main").inner_text()
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_every_name_shows_with_the_faulty_figures_first(page, width):
+    page.set_viewport_size({"width": width, "height": 720})
     places = {}
     for link in page.locator("nav a").all():
         expect(link).to_be_in_viewport(ratio=1)

@@ -111,6 +111,8 @@ def _shown(memo: Memo, change: PieceChange, entry: Entry, since: str) -> Revisio
     before = change.before
     if before is None:
         return RevisionChange(f"is new: {since} does not have it")
+    if change.verdict == "unchanged" and any(x.check == "stale" for x in entry.findings):
+        return RevisionChange("is stale, and may change when it is built")
     if change.verdict == "unchanged":
         return RevisionChange(_UNCHANGED)
     cells = change.table.cells if change.table else []

@@ -8,6 +8,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from pgfpress import files
 from pgfpress.errors import PressError
@@ -32,7 +33,11 @@ def write_status(
     is_out_of_date: bool = False,
 ) -> None:
     """`is_out_of_date` says that the errors have kept the whole page from being updated."""
-    problems = {str(error): _problem(project, error) for error in errors}
+    problems: dict[str, dict[str, Any]] = {}
+    for error in errors:  # one fault in a helper stops every figure that uses it
+        problem = _problem(project, error)
+        same = problems.setdefault(repr(problem), {**problem, "figures": []})
+        same["figures"].append(error.figure or "")
     status = {"problems": list(problems.values()), "isBusy": is_busy, "isOutOfDate": is_out_of_date}
     files.write(proofs_folder(project) / "status.js", f"showStatus({json.dumps(status)});\n")
 
@@ -40,7 +45,6 @@ def write_status(
 def _problem(project: Project, error: PressError) -> dict[str, str]:
     file = files.shown(error.file, project.root) if error.file else ""
     return {
-        "figure": error.figure or "",
         "file": file,
         "place": f"{file}:{error.line}" if file and error.line else file,
         "cause": error.cause,

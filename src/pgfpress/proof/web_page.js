@@ -15,7 +15,7 @@ function applyControls() {
   for (const figure of figures) {
     const { key } = figure.dataset;
     const { view, outlines, enlarge } = figure.querySelector(".controls").elements;
-    view.value = state.view;
+    for (const radio of view) radio.checked = radio.value === state.view;
     if (outlines) outlines.checked = state.outlines;
     enlarge.checked = Boolean(state.enlarged[key]);
     figure.classList.toggle("enlarged", enlarge.checked);
@@ -31,14 +31,23 @@ function applyControls() {
   }
 }
 
-// Enlarging keeps the figure's top edge where it is. If that edge is above the window, as it can be
-// under the floating controls, a figure that shrinks is brought back into view.
+// How many pixels of an element's height are in the window.
+function heightInView(part) {
+  const { top, bottom } = part.getBoundingClientRect();
+  return Math.max(0, Math.min(bottom, innerHeight) - Math.max(top, 0));
+}
+
+// Enlarging keeps one point of the picture that is most in view where it is. That is the picture's
+// top edge if it can be seen, and otherwise the middle of the part that can be seen.
 function enlarge(figure, isEnlarged) {
-  const wasAbove = figure.getBoundingClientRect().top < 0;
+  const [sheet] = all(".sheet", figure).sort((a, b) => heightInView(b) - heightInView(a));
+  const before = sheet.getBoundingClientRect();
+  const y = before.top >= 0 ? before.top : heightInView(sheet) / 2;
+  const share = Math.min(1, (y - before.top) / before.height);
   state.enlarged[figure.dataset.key] = isEnlarged;
   applyControls();
-  const plate = figure.querySelector(".plate").getBoundingClientRect();
-  if (wasAbove && plate.bottom < Math.min(plate.height, innerHeight) / 2) figure.scrollIntoView();
+  const after = sheet.getBoundingClientRect();
+  scrollBy(0, after.top + share * after.height - y);
 }
 
 for (const figure of figures) {
@@ -77,12 +86,11 @@ for (const part of all("[data-finding]")) {
 
 // --- The figure that is being looked at, and the keys that act on it ---
 function currentFigure() {
-  const isInView = (figure) => {
-    const { top, bottom } = figure.getBoundingClientRect();
-    return bottom > 120 && top < innerHeight;
-  };
+  const isInView = (figure) =>
+    all(".plate", figure).some((plate) => 2 * heightInView(plate) >= Math.min(plate.offsetHeight, innerHeight));
   const focused = document.activeElement?.closest(".figure");
-  return focused && isInView(focused) ? focused : (figures.find(isInView) ?? figures[0]);
+  if (focused && isInView(focused)) return focused;
+  return figures.find(isInView) ?? figures.find(heightInView) ?? figures[0];
 }
 
 function markCurrent() {
@@ -100,8 +108,10 @@ function goTo(figure) {
 addEventListener("keydown", (event) => {
   const figure = currentFigure();
   if (!figure || event.ctrlKey || event.metaKey || event.altKey) return;
+  // At the top of the page, a list of changes may stand before the first figure.
+  const isAhead = figure === figures[0] && figure.getBoundingClientRect().top > 40;
   const actions = {
-    j: () => goTo(figures[figures.indexOf(figure) + 1]),
+    j: () => goTo(isAhead ? figure : figures[figures.indexOf(figure) + 1]),
     k: () => goTo(figures[figures.indexOf(figure) - 1]),
     v: () => (state.view = views[(views.indexOf(state.view) + 1) % views.length]),
     e: () => enlarge(figure, !state.enlarged[figure.dataset.key]),
@@ -111,28 +121,34 @@ addEventListener("keydown", (event) => {
   if (event.key === "v" || event.key === "o") applyControls();
 });
 
-// --- A reload keeps the controls, the focus, and the current figure's place in the window. ---
+// --- A reload or a step back keeps the controls, the focus, and the current figure's place in the window. ---
 const focusable = (figure) => [figure, ...all("input, button, .plate", figure)];
 
 function remember() {
   const figure = currentFigure();
   const place = figure && scrollY > 0 ? figure.getBoundingClientRect().top : null;
   const focus = figure && focusable(figure).indexOf(document.activeElement);
-  history.scrollRestoration = "manual";
   history.replaceState({ controls: state, key: figure?.dataset.key, place, focus }, "");
 }
 addEventListener("beforeunload", remember);
+for (const link of all("a[href^='#']")) link.addEventListener("click", remember);
 
-applyControls();
-const last = figures.find((figure) => figure.dataset.key === history.state?.key);
-if (last) {
+function restorePlace() {
+  const last = figures.find((figure) => figure.dataset.key === history.state?.key);
+  if (!last) {
+    document.getElementById(location.hash.slice(1))?.scrollIntoView();
+    return;
+  }
   const { place, focus } = history.state;
-  const restore = () => scrollTo(0, place === null ? 0 : scrollY + last.getBoundingClientRect().top - place);
-  restore();
-  addEventListener("load", restore); // the browser may have jumped to the address's #fragment
+  scrollTo(0, place === null ? 0 : scrollY + last.getBoundingClientRect().top - place);
   focusable(last)[focus]?.focus({ preventScroll: true });
 }
-history.scrollRestoration = "auto";
+
+history.scrollRestoration = "manual";
+applyControls();
+restorePlace();
+addEventListener("load", restorePlace); // the browser may have jumped to the address's #fragment
+addEventListener("popstate", restorePlace);
 markCurrent();
 
 // --- Following `watch`. A page on disk may not fetch a file, but it may run one. ---
@@ -149,8 +165,11 @@ function element(tag, className, ...children) {
   return made;
 }
 
+// A message marks code with backticks.
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? element("code", "", part) : part));
+
 function problemItem({ place, cause, remedy }) {
-  const parts = [element("b", "", place), " ", element("span", "cause", cause), element("span", "remedy", remedy)];
+  const parts = [element("b", "", place), " ", element("span", "cause", cause), element("span", "remedy", ...withCode(remedy))];
   return element("li", "error", element("span", "badge", "✕"), element("div", "", ...parts));
 }
 
@@ -171,8 +190,8 @@ function showStatus({ problems, isBusy, isOutOfDate }) {
   document.title = problems.length ? `✕ ${title}` : title;
   document.body.classList.toggle("out-of-date", isOutOfDate);
   figures.forEach((figure, index) => {
-    const { name, script } = figure.dataset;
-    const own = problems.filter((problem) => problem.figure === name || (script && problem.file === script));
+    const files = JSON.parse(figure.dataset.files);
+    const own = problems.filter((problem) => problem.figures.includes(figure.dataset.name) || files.includes(problem.file));
     const outOfDate = { place: "", cause: "This picture may be out of date.", remedy: "It is updated once the errors are mended." };
     const shown = own.length || !isOutOfDate ? own : [outOfDate];
     figure.querySelector(".problems").replaceChildren(...shown.map(problemItem));

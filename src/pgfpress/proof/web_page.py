@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -56,8 +57,13 @@ def web_page(page: Page, memo: Memo) -> dict[str, bytes]:
 
 def _render(context: Mapping[str, Any], edition: str, memo: Memo) -> bytes:
     import jinja2
+    from markupsafe import Markup, escape
 
     from pgfpress.checks.colours import VIEWS
+
+    def with_code(text: str) -> Markup:
+        """A message marks code with backticks."""
+        return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
 
     class CompiledTemplates(jinja2.BytecodeCache):
         def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
@@ -74,6 +80,7 @@ def _render(context: Mapping[str, Any], edition: str, memo: Memo) -> bytes:
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters["with_code"] = with_code
     template = environment.get_template("web_page.html.j2")
     return template.render(context, edition=edition, views=VIEWS).encode(errors="replace")
 
@@ -159,7 +166,7 @@ def _badges(entry: Entry) -> Iterator[dict[str, Any]]:
         for outline in (_outline(entry.size, box) for box in finding.boxes):
             corner = (outline["x"], outline["y"])
             if all(math.dist(corner, other) > 3 * step for other in own):
-                near = [other for other in taken if math.dist(corner, other) < 2 * step]
+                near = [other for other in taken if math.dist(corner, other) < step]
                 x, y = near[0] if near else corner
                 own.append(corner)
                 taken.append((x, y))

@@ -54,8 +54,9 @@ class Typesetting:
             task.cancel()
         for task in (self._paper, self._proofs):
             task.join()
-        self._is_building = False
-        self._tell_page()
+        with self._lock, contextlib.suppress(PressError):
+            if has_proofs(self._project):
+                write_status(self._project)  # nothing would tell the page that an error is mended
 
     def _task_ended(self, error: PressError | None) -> None:
         causes = [task.error.cause for task in (self._paper, self._proofs) if task.error]
