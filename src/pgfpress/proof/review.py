@@ -162,10 +162,11 @@ def _uneven(
     project: Project, figures: Sequence[Reviewed], found: Sequence[Finding]
 ) -> Iterator[Finding]:
     """`figures` are one document's. One with a finding about its size gets no second one."""
+    chosen = {name for name, fitting in project.fittings.items() if fitting.text_size}
     sized = {
         figure.name: (figure.subject, figure.usual_text)
         for figure in reversed(figures)
-        if figure.usual_text and figure.isolated.is_input
+        if figure.usual_text and figure.isolated.is_input and figure.name not in chosen
     }
     told = {(x.document, x.figure) for x in found if x.check in ("text-size", "scaled")}
     for finding in uneven_text(list(sized.values())[::-1]):
