@@ -19,15 +19,24 @@ _WAITS = (0.05, 0.1, 0.25, 0.5, 1.0)  # seconds between tries at a file that is 
 
 
 def write(path: Path, content: bytes | str) -> bool:
-    """Replace `path` atomically, unless it holds these bytes already. Return whether it did."""
+    """Replace `path` atomically, unless it holds these bytes already. Return whether it did.
+
+    A file that is replaced keeps its permissions.
+    """
     data = content.encode() if isinstance(content, str) else content
+    mode = None
     with contextlib.suppress(OSError):
-        if path.stat().st_size == len(data) and path.read_bytes() == data:
+        status = path.stat()
+        mode = status.st_mode & 0o777
+        if status.st_size == len(data) and path.read_bytes() == data:
             return False
     partial = path.with_name(f".{os.getpid()}-{os.urandom(4).hex()}{PARTIAL}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with open(partial, "wb") as stream:
+            if mode is not None:
+                with contextlib.suppress(OSError):  # some file systems have no permissions
+                    partial.chmod(mode)
             stream.write(data)
         _when_released(lambda: os.replace(partial, path))
     except OSError as error:

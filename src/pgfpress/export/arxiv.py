@@ -12,7 +12,7 @@ from pathlib import Path
 from pgfpress import files
 from pgfpress.archives import tarred
 from pgfpress.errors import PressError
-from pgfpress.export import arxiv_files, arxiv_private, arxiv_scanner
+from pgfpress.export import arxiv_files, arxiv_private, arxiv_scanner, picture_metadata
 from pgfpress.export.arxiv_private import Members
 from pgfpress.export.folder import Messages
 from pgfpress.export.sources import AuthorsLatexmk, Sources, beyond_distribution, supplements
@@ -62,7 +62,7 @@ def export_arxiv(
         contents = {path: path.read_bytes() for path in _wanted(sources)} | dict(sources.labels)
         contents |= {path: data for path, data in (renderings or {}).items() if path in contents}
         arranged = arxiv_files.arrange(paper, contents, sources.out)
-        cleanings = _cleanings(sources, arranged, strip_comments)
+        cleanings = _cleanings(sources, arranged, strip_comments, messages.warn)
         remedy = _REMEDY
         if strip_comments:
             remedy = f"Export without --strip-comments, in case a % is no comment. {remedy}"
@@ -71,6 +71,7 @@ def export_arxiv(
         for other in supplements(project, sources) if supplement else []:
             stem = arxiv_files.FORBIDDEN.sub("_", other.main.stem)
             pdf = undated(latexmk.gather(other).typeset.pdf.read_bytes())
+            pdf = picture_metadata.without_pictures_metadata(pdf)
             ancillary[f"anc/{stem}.pdf"] = (other.main, pdf)
     _check_limits(arranged | ancillary)
     members: Members = {name: content for name, (_, content) in arranged.items()}
@@ -141,7 +142,10 @@ def _wanted(sources: Sources) -> list[Path]:
 
 
 def _cleanings(
-    sources: Sources, arranged: Mapping[str, tuple[Path, bytes]], strip_comments: bool
+    sources: Sources,
+    arranged: Mapping[str, tuple[Path, bytes]],
+    strip_comments: bool,
+    warn: Callable[[str], None],
 ) -> list[Cleaning]:
     looked_for = sources.only_looked_for()
     unread = [name for name, (origin, _) in arranged.items() if origin in looked_for]
@@ -161,12 +165,25 @@ def _cleanings(
             partial(arxiv_private.with_cited_entries, bbl=bbl),
             "the archive holds the whole bibliography database, with any notes in it",
         ),
+        Cleaning(
+            partial(picture_metadata.without_metadata, warn=warn),
+            "the pictures keep their metadata, since the pages change without it",
+        ),
     ]
     if strip_comments:
         warning = "the archive still holds {}, since the pages change without that text"
+        members = {name: content for name, (_, content) in arranged.items()}
+        switched = [
+            Cleaning(
+                partial(arxiv_private.without_switched_text, switch=name),
+                warning.format(f'what stands under the switch "{name}"'),
+            )
+            for name in arxiv_private.switch_names(members)
+        ]
         # These go first, so that a value that only such text names counts as unused.
         cleanings[:0] = [
             Cleaning(arxiv_private.without_disabled_text, warning.format("\\iffalse blocks")),
+            *switched,
             Cleaning(arxiv_private.without_hidden_notes, warning.format("notes in macros")),
         ]
     warning = "arXiv's scanner may report files as missing that the paper does not need"
@@ -187,7 +204,8 @@ def _cleaned(
 
     def finished(members: Members) -> Members:
         """Comments go last, because the values are read with the help of theirs."""
-        kept = arxiv_private.without_comments(members) if strip_comments else members
+        kept = arxiv_private.without_run_names(members)
+        kept = arxiv_private.without_comments(kept) if strip_comments else kept
         return arxiv_scanner.with_unseen_named(kept)
 
     cleanest = members

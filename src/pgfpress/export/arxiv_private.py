@@ -12,7 +12,8 @@ from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
 from pgfpress import generated
-from pgfpress.export.arxiv_files import SOURCES
+from pgfpress.export import switches
+from pgfpress.export.arxiv_files import MAIN, SOURCES
 from pgfpress.tex import source as tex_source
 from pgfpress.tex.values import read_values, values_file
 
@@ -20,6 +21,8 @@ Members = Mapping[str, bytes]
 _STRIPPED = (".tex", ".ltx", ".pgf", ".tikz", ".pdf_tex")  # a class or package keeps its licence
 _LISTINGS = dict.fromkeys(("lstinputlisting", "verbatiminput", "VerbatimInput"), "*[{")
 _LISTINGS["inputminted"] = "[{{"
+# The comments in generated files that name a run, and with it the arguments of its script.
+_RUN_NAMES = re.compile(rb"(?m)^% (?:source:|script:|end of|value:|(?:its )?checksum:) .*\n")
 _ENTRY = re.compile(r"@\s*(\w+)\s*(?=[{(])")
 _PARENTS = re.compile(r'(?i)\b(?:crossref|xref|xdata)\s*=\s*[{"](.*?)[}"]')
 _NOTES = re.compile(
@@ -53,6 +56,30 @@ def without_disabled_text(members: Members) -> dict[str, bytes]:
         spans = tex_source.disabled(scanner.code(text))
         texts[name] = tex_source.replaced(text, ((start, end, "\n") for start, end in spans))
     return _updated(members, texts)
+
+
+def switch_names(members: Members) -> list[str]:
+    return switches.declared(_whole_code(members))
+
+
+def without_switched_text(members: Members, switch: str) -> dict[str, bytes]:
+    """Remove the text that one of the paper's own switches turns off."""
+    on = switches.is_on(switch, _whole_code(members))
+    texts = _strippable(members)
+    scanner = tex_source.Scanner(texts.values())
+    for name, text in texts.items():
+        spans = switches.unprinted(switch, scanner.code(text), on=on)
+        texts[name] = tex_source.replaced(text, ((start, end, "\n") for start, end in spans))
+    return _updated(members, texts)
+
+
+def without_run_names(members: Members) -> dict[str, bytes]:
+    """Remove from the generated files how their scripts were run."""
+    kept = dict(members)
+    for name, content in members.items():
+        if name.rpartition("/")[2] == generated.VALUES or generated.read_stamp(content):
+            kept[name] = _RUN_NAMES.sub(b"", content)
+    return kept
 
 
 def without_hidden_notes(members: Members) -> dict[str, bytes]:
@@ -176,6 +203,14 @@ def _untyped(members: Members, names: Collection[str]) -> set[str]:
     whole = "\n".join(_texts(members, SOURCES).values())
     listed = {use.last.text.strip() for use in tex_source.commands(whole, _LISTINGS)}
     return {name for name in names if not any(f"/{x}".endswith(f"/{name}") for x in listed)}
+
+
+def _whole_code(members: Members) -> str:
+    """The code of all sources, roughly as TeX meets it: packages, the main file, then the rest."""
+    texts = _texts(members, SOURCES)
+    scanner = tex_source.Scanner(texts.values())
+    names = sorted(texts, key=lambda name: (name.endswith(_STRIPPED), name != MAIN))
+    return "\n".join(scanner.code(texts[name]) for name in names)
 
 
 def _strippable(members: Members) -> dict[str, str]:

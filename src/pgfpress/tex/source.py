@@ -183,19 +183,35 @@ def group(source: str, position: int) -> Argument | None:
     return None
 
 
+def branches(source: str, position: int) -> tuple[tuple[int, int] | None, tuple[int, int] | None]:
+    """The start and end of the text before and after the \\else of the test that ends here.
+
+    A branch is None if there is none, or if its braces do not balance.
+    """
+    spans: list[tuple[int, int] | None] = []
+    depth = 0
+    for found in _CONDITIONAL.finditer(source, position):
+        if found[1] in ("else", "fi") and depth == 0:
+            text = source[position : found.start()]
+            whole = group(f"{{{text}}}", 0)
+            spans.append((position, found.start()) if whole and whole.text == text else None)
+            position = found.end()
+            if found[1] == "fi":
+                break
+        elif found[1] == "fi":
+            depth -= 1
+        elif found[1] and found[1] != "else":
+            depth += 1
+    spans += [None, None]
+    return spans[0], spans[1]
+
+
 def disabled(source: str) -> Iterator[tuple[int, int]]:
     """The start and end of the text that TeX skips, after \\iffalse or after a final \\endinput."""
     for opening in _IFFALSE.finditer(source):
-        depth = 0
-        for found in _CONDITIONAL.finditer(source, opening.end()):
-            if found[1] in ("else", "fi") and depth == 0:
-                if group(f"{{{source[opening.end() : found.start()]}}}", 0):  # braces balance
-                    yield opening.end(), found.start()
-                break
-            if found[1] == "fi":
-                depth -= 1
-            elif found[1] and found[1] != "else":
-                depth += 1
+        skipped, _ = branches(source, opening.end())
+        if skipped:
+            yield skipped
     if last := re.search(r"(?m)^[ \t]*\\endinput[ \t]*\r?$", source):
         yield last.end(), len(source)
 
