@@ -122,10 +122,11 @@ def _left_off(drawn: DrawnFigure, said: Meaning) -> Iterator[Tie]:
             continue
         if not hits.meet(box.padded(meaning.AT_EDGE).extents, page):
             yield partial(_hide, artist)
+    shown = {text.artist for text in said.texts if not text.is_off_page}
     for text in texts:
         if isinstance(text.artist, Annotation):
             yield partial(_leave_out_of_layout, text.artist)  # its arrow may be on the page
-        elif text.axis is not None:
+        elif text.axis is not None and text.axis.label not in shown:  # its ticks hold it in place
             yield partial(_hide, text.artist)
             for tick in (owner for owner in text.owners if isinstance(owner, Tick)):
                 yield from _outer_mark(tick, text, page)
