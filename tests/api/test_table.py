@@ -7,14 +7,19 @@ import subprocess
 import textwrap
 from decimal import Decimal
 
+import astropy.units as u
 import numpy as np
 import pandas as pd
+import polars
 import pytest
+from astropy.table import MaskedColumn, QTable
+from uncertainties import ufloat
 
 import pgfpress
 from pgfpress.errors import PressError
 from pgfpress.revision.numbers import changed_table
 from pgfpress.tables import grid as table_grid
+from pgfpress.tables import numbers
 from support import Paper
 
 pytestmark = [pytest.mark.xdist_group("tables"), pytest.mark.filterwarnings("error::UserWarning")]
@@ -58,8 +63,13 @@ def printed(monkeypatch):
 
     def publish(*arguments, **options):
         grids, make = [], table_grid.make_grid
+
+        def keep(grid):
+            grids.append(grid)
+            return grid
+
         with monkeypatch.context() as patch:
-            patch.setattr(table_grid, "make_grid", lambda *given: grids.append(make(*given)))
+            patch.setattr(table_grid, "make_grid", lambda *given: keep(make(*given)))
             pgfpress.table("t", *arguments, **options)
         (grid,) = grids
         mark = lambda cell: cell.text + "".join(f"<{style}>" for style in sorted(cell.styles))  # noqa: E731
@@ -77,6 +87,14 @@ def printed(monkeypatch):
         ([12.3, 0.06], "12.30 0.06"),
         ([0.52, 0.0034, 1.23e-12], "0.520 0.0034 1.2e-12"),
         ([1000.1, 1000.3], "1000.1 1000.3"),
+        ([1.0, 0.0496, 0.0504, 0.0104], "1.0000 0.0496 0.0504 0.0104"),
+        ([3.21, 0.0104], "3.210 0.010"),
+        ([0.9996, 0.9991, 0.52], "0.9996 0.9991 0.5200"),
+        ([1.004, 0.996, 250.0], "1.004 0.996 250"),
+        ([91.24, 91.21, 80.0], "91.24 91.21 80.00"),
+        ([1.231e-12, 1.234e-12], "1.231e-12 1.234e-12"),
+        ([ufloat(1.2346, 0.012), ufloat(10.5, 0.3)], "1.235 ± 0.012 10.500 ± 0.300"),
+        (pd.Series([3.2 * u.m, 120 * u.s], dtype=object), "3.2 m 120 s"),
         ([3, None, 12], "3 – 12"),
         ([np.inf, -1.5], "∞ −1.50"),
         ([Decimal("1.5"), "failed"], "1.50 failed"),
@@ -90,6 +108,41 @@ def printed(monkeypatch):
 )
 def test_a_column_by_default(printed, cells, expected):
     assert " ".join(printed(pd.DataFrame({"x": cells}))[1:]) == expected
+
+
+def test_a_short_column_keeps_two_digits_and_its_order():
+    for seed in range(500):
+        random = np.random.default_rng(seed)
+        centre, scale = 10 ** random.uniform(-3, 3, 2)
+        values = np.sort(centre + scale * 10 ** random.uniform(-3, 0, random.integers(2, 9)))
+        specs = numbers.column_specs(values.tolist())
+        shown = np.array([float(format(x, spec)) for x, spec in zip(values, specs, strict=True)])
+        assert np.all(abs(shown - values) <= 0.05 * values), values
+        assert np.all(np.diff(shown)[np.diff(values) > 2e-4 * values[1:]] > 0), values
+        assert not np.any((shown == 1) & (abs(values - 1) > 1e-5)), values
+
+
+def test_frames_of_other_libraries(printed):
+    assert printed(polars.DataFrame({"n": [1, None], "x": ["a", "b"]})) == ["n|x", "1|a", "–|b"]
+    columns = {
+        "Name": [b"b", b"c"],
+        "P": [3.52, 7.0] * u.day,
+        "n": MaskedColumn([1, 2], mask=[0, 1]),
+    }
+    assert printed(QTable(columns)) == ["Name|P (d)|n", "b|3.52|1", "c|7.00|–"]
+    radius = pd.DataFrame({"R": [1.23]})
+    assert printed(radius, error=(radius / 20, radius / 10))[1] == "1.230 +0.123 −0.061"
+
+
+def test_a_styler_is_escaped_once_and_keeps_what_it_hides_and_formats(printed):
+    index = pd.Index(["r_1", "r2"], name="hidden")
+    frame = pd.DataFrame({"x": ["a_b & 5%", "~\\ <"], "y": [0.1234567, 12.5]}, index)
+    expected = ["|x|y", "r_1|a_b & 5%|0.123457", "r2|~\\ <|12.5<bold>"]
+    for escape in ("latex", "html"):
+        styler = frame.style.format({"y": "{:.6g}"}, escape=escape).format_index(escape=escape)
+        styler = styler.hide(names=True).highlight_max(["y"], props="color:{red}; bfseries: ;")
+        with pytest.warns(UserWarning, match="Styler's color cannot be printed"):
+            assert printed(styler) == expected
 
 
 def test_describe_keeps_its_count_and_its_mean(printed):
@@ -155,6 +208,7 @@ def test_a_chosen_format_that_prints_zero_warns(printed):
         (TRIALS, {"formats": [".1f"]}, "is not a format"),
         (TRIALS, {"formats": "%.1f"}, "column 'rate': '%.1f' is not a format"),
         (TRIALS, {"formats": {"y": "p"}}, "2.0 is not a p value"),
+        (TRIALS, {"notes": 3}, "`notes` is 3"),
         (TRIALS, {"best": "highest"}, "`best` is 'highest'"),
         (TRIALS, {"error": 0.1}, "`error` is a float"),
         (TRIALS, {"error": TRIALS[["y"]][:2]}, "`error` has no row 2"),

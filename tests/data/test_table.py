@@ -213,6 +213,15 @@ def test_spellings_of_numbers(tmp_path, cells, expected):
         ('x,y\n1,a\n2,"b\n3,c\n', "row 3 opens a quote that is never closed"),
         ("name,x\na,1\nb,2\nTotal,3\n", "row 4 looks like a total"),
         (",name,x\n0,a,1\n1,Total,1\n,Source: us,\n", "row 3 looks like a total"),
+        ("g,x\na,1\nb,3\nTotal,4\nc,5\nd,5\nTotal,10\n", "row 4 looks like a total"),
+        ("g;x\na;1,5\nb;3\nNorth subtotal;4,5\nc;5\n", "row 4 looks like a total"),
+        ("g,x\na,1\nb,3\nc,4\nMean,2.67\nSD,1.53\n", "row 5 looks like a mean"),
+        ("x;y;v\n1.200;0,5;1.5\n", "row 2: `x` holds '1.200', which could be"),
+        pytest.param(
+            "x;y\n" + "1.200;1\n" * 130 + "950;0,5\n",
+            "row 2 holds '1.200', but row 132 has a decimal comma",
+            id="late comma",
+        ),
         ("g,x\n1,2\n# 2,400\n3,5\n", "row 3 starts with #, so it may be a comment"),
         ("g,x\n1,2\n#2,400\n", "row 3 starts with #, so it may be a comment"),
         ('g,x\n"a,1\nb,2\n"c,3\n', "row 2 opens a quote that joins it to row 4"),
@@ -283,6 +292,23 @@ def test_where_selects_by_value_or_list(tmp_path):
     assert ys(g=np.array([0, 0.3]), arm="b") == [2, 3]
     assert ys(id=10**15 + 1) == ys(id=str(10**15 + 1)) == [1]
     assert list(Bundle(tmp_path).table("y", where={"arm": ["a"]}).columns) == ["y", "arm"]
+
+
+def test_where_never_takes_a_neighbouring_id(tmp_path):
+    for first in (20240101120000, 10**17):
+        bundle = csv_bundle(
+            tmp_path, f"id,t,y\n{first},1700000000.001,1\n,0,2\n{first + 1},1700000000.002,3\n"
+        )
+        with pytest.warns(UserWarning, match="`id` is missing"):
+            assert bundle.table("y", where={"id": first + 1})["y"].tolist() == [3]
+        assert bundle.table("y", where={"t": 1700000000.001})["y"].tolist() == [1]
+
+
+def test_labels_that_only_look_like_summaries_or_whole_numbers(tmp_path):
+    pooling = csv_bundle(tmp_path, "pool,x\nmax,0.81\nsum,0.75\nmin,0.60\nmean,0.83\n")
+    assert len(pooling.table("x")) == 4
+    doses = csv_bundle(tmp_path, "dose;y\n1;0,5\n1.000;0,9\n").table(text=["dose"])
+    assert doses["dose"].tolist() == ["1", "1.000"]
 
 
 def test_an_empty_selection_names_the_values_that_occur(tmp_path):

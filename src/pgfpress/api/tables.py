@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal
 
 from pgfpress import generated
@@ -11,8 +11,8 @@ from pgfpress.script.session import Session, figure_name, for_each_document
 from pgfpress.tables.manuscript_text import warn
 
 if TYPE_CHECKING:
-    import pandas as pd
-    from pandas.io.formats.style import Styler
+    from pgfpress.tables.tabular import Grid
+    from pgfpress.text.typesetter import Mode
 
 Format = str | Callable[[Any], str]
 Best = Literal["max", "min"]
@@ -21,13 +21,14 @@ Best = Literal["max", "min"]
 @for_each_document
 def table(
     name: str,
-    frame: pd.DataFrame | pd.Series[Any] | Styler,
+    frame: Any,
     formats: Format | Mapping[Any, Format] | None = None,
     *,
-    error: pd.DataFrame | pd.Series[Any] | None = None,
+    error: Any = None,
     best: Best | Mapping[Any, Best] | None = None,
     long: bool = False,
     latex: bool | Collection[Hashable] = False,
+    notes: str | Sequence[str] = (),
 ) -> None:
     r"""Publish a table, which the manuscript prints with ``\input{figs/NAME.tex}``.
 
@@ -38,14 +39,16 @@ def table(
     ----------
     name : str
         The file's name, without ``.tex``.
-    frame : DataFrame, Series or Styler
+    frame : DataFrame, Series, Styler, polars frame, astropy table or statsmodels results
         Its index is printed unless it only counts the rows from 0. A Styler's formats, hidden
-        rows and columns, and bold, italic and underlined cells are kept.
+        rows and columns, and bold, italic and underlined cells are kept. Cells may be ufloats
+        and quantities. Fitted results, alone, in a list or by title, give a regression table.
     formats : str, callable or dict, optional
         One format for all fractional numbers, or a dictionary of formats by column. A format is
         Python's, such as ``".2f"``, or ``"p"`` for p values, or a function that returns text.
-    error : DataFrame or Series, optional
+    error : DataFrame, Series or (minus, plus), optional
         Errors to print after ±, with the labels of the table's rows and of some of its columns.
+        A pair of such frames gives asymmetric errors.
     best : {"max", "min"} or dict, optional
         Which number to print in bold, in every column or by column.
     long : bool, default False
@@ -53,6 +56,8 @@ def table(
     latex : bool or list, default False
         Take the text of all cells, or of these columns and index levels, as LaTeX.
         Otherwise it is printed as typed.
+    notes : str or list of str, optional
+        Paragraphs to print under the table, by the same rule as a figure's labels.
 
     Returns
     -------
@@ -69,8 +74,8 @@ def table(
     >>> pgfpress.table("accuracy", groups.mean(), error=groups.std(), best="max")
     """
     # These import pandas, which a build must not load for scripts that make no table.
-    from pgfpress.tables import frame as table_frame
     from pgfpress.tables import grid as table_grid
+    from pgfpress.tables import regression
     from pgfpress.tables.tabular import table_tex
 
     if not isinstance(name, str):
@@ -81,24 +86,40 @@ def table(
     session = Session.active
     if session and not session.wants(name):
         return
+    mode: Mode = "raw" if latex is True else "label"
     try:
-        data, styling = table_frame.unwrap(frame)
-        is_count = table_frame.index_is_a_count(data, is_series=getattr(frame, "ndim", 2) == 1)
-        with_index = not is_count or any(place < 0 for _, place in styling.texts)
-        columns = table_grid.shown_columns(
-            data, styling, formats, error, latex, with_index=with_index
-        )
-        grid = table_grid.make_grid(
-            name, data, styling, columns, best, "raw" if latex is True else "label"
-        )
+        models = regression.models_in(frame)
+        if models is None:
+            grid, source = _frame_table(name, frame, formats, error, best, latex, mode)
+        elif error is None and best is None:
+            grid, source = regression.regression_table(name, models, formats)
+        else:
+            raise PressError("a regression takes neither `error` nor `best`", "Leave them out.")
+        grid = table_grid.with_notes(grid, notes or (), mode)
     except PressError as fault:
         raise PressError(f"table {name}: {fault.cause}", fault.remedy) from None
+    if session:
+        extra = source if session.job.extract else None
+        session.add(name, ".tex", table_tex(grid, long=long), None, extra=extra)
+
+
+def _frame_table(
+    name: str, frame: Any, formats: Any, error: Any, best: Any, latex: Any, mode: Mode
+) -> tuple[Grid, list[tuple[Any, ...]]]:
+    """The table, and the rows of its source data."""
+    from pgfpress.tables import frame as table_frame
+    from pgfpress.tables import grid as table_grid
+
+    data, styling = table_frame.unwrap(frame)
+    is_count = table_frame.index_is_a_count(data, is_series=getattr(frame, "ndim", 2) == 1)
+    with_index = not is_count or any(place < 0 for _, place in styling.texts)
+    columns = table_grid.shown_columns(data, styling, formats, error, latex, with_index=with_index)
+    grid = table_grid.make_grid(name, data, styling, columns, best, mode)
     if styling.left_out:
         warn(
             f"table {name}: its Styler's {' and '.join(styling.left_out)} cannot be printed. "
             'Use bold, italic or underline, as in highlight_max(props="font-weight: bold").'
         )
-    if session:
-        table_grid.advise(session, name, data, columns)
-        extra = table_grid.source_data(grid, columns) if session.job.extract else None
-        session.add(name, ".tex", table_tex(grid, long=long), None, extra=extra)
+    if Session.active:
+        table_grid.advise(Session.active, name, data, columns)
+    return grid, table_grid.source_data(grid, columns)

@@ -10,7 +10,7 @@ from typing import Any
 
 from pgfpress.errors import PressError
 from pgfpress.script.session import Session, for_each_document
-from pgfpress.tables import numbers
+from pgfpress.tables import numbers, units
 from pgfpress.tables.manuscript_text import (
     as_tex,
     bookmark,
@@ -22,16 +22,14 @@ from pgfpress.tables.manuscript_text import (
 from pgfpress.tables.numbers import Spelled
 from pgfpress.tex.values import Value
 
-_UNSPACED_UNITS = ("%", "‰", "°", "′", "″")
-
 
 @for_each_document
 def value(
     name: str,
-    content: float | str | datetime.date,
+    content: Any,
     format: str | Callable[[Any], str] | None = None,
     *,
-    error: float | None = None,
+    error: Any = None,
     unit: str | None = None,
 ) -> None:
     r"""Publish a number, a date or a text, which the manuscript prints with ``\result{NAME}``.
@@ -40,13 +38,15 @@ def value(
     ----------
     name : str
         Letters, digits and ``. - _ :``.
-    content : number, date or str
-        Text follows the same rule as a figure's labels.
+    content : number, ufloat, quantity, date or str
+        A ufloat keeps its error, and a quantity of pint or astropy its unit. Text follows the
+        same rule as a figure's labels.
     format : str or callable, optional
         A Python format such as ``".2f"``, ``",d"`` or ``".1%"``, or a function that returns text.
         By default integers are whole and other numbers have three digits.
-    error : number, optional
-        Printed after ±. By default it has two digits, and the number is rounded to match.
+    error : number or (minus, plus), optional
+        Printed after ±, or below and above the number. By default it has two digits, and the
+        number is rounded to match.
     unit : str, optional
         Printed after a thin space, by the same rule as a figure's labels.
 
@@ -63,6 +63,11 @@ def value(
     with _naming(name):
         if not isinstance(unit, str | None):
             raise PressError(f"the unit {unit!r:.60} is not text", 'Write it as in unit="mm".')
+        content, error, own_unit = units.with_given_error(units.measured(content), error)
+        if own_unit and unit:
+            remedy = "Leave out `unit`, and convert the quantity with its `to`."
+            raise PressError(f"it has a unit of its own, {own_unit}", remedy)
+        unit = own_unit or unit
         if isinstance(content, datetime.date):
             content = _date(content, format)
         if not isinstance(content, str):
@@ -103,7 +108,12 @@ def interval(
     >>> pgfpress.interval("odds", 0.6531, 0.5912, 0.7149)  # 0.653, and 0.591–0.715
     """
     with _naming(name):
-        given = estimate, low, high = _number(estimate), _number(low), _number(high)
+        parts = [units.measured(part) for part in (estimate, low, high)]
+        unit = parts[0].unit
+        if any(part.error is not None or part.unit != unit for part in parts):
+            cause = "its three numbers differ in their units, or have errors"
+            raise PressError(cause, "Give three plain numbers, or three quantities in one unit.")
+        given = estimate, low, high = [_number(part.number) for part in parts]
         if low > high:
             raise PressError(f"the interval runs from {low} down to {high}", "Swap its ends.")
         if numbers.formatter(format) or not re.fullmatch(r"(\.\d+g)?", format or ""):
@@ -114,15 +124,14 @@ def interval(
         middle, first, last = printed
         if isinstance(middle, str) or isinstance(first, str) or isinstance(last, str):
             raise PressError("an interval's format has to give plain numbers", "Correct it.")
-    _publish_number(name, middle)
-    _publish_number(f"{name}.low", first)
-    _publish_number(f"{name}.high", last)
+    _publish_number(name, middle, unit)
+    _publish_number(f"{name}.low", first, unit)
+    _publish_number(f"{name}.high", last, unit)
     # Beside a minus sign a dash would read as another.
     text, tex = (" to ", " to ") if "-" in first.sign + last.sign else ("–", "\\textendash{}")
     text, tex = first.text + text + last.text, f"{first.tex}\\pgfpress@text{{{tex}}}{last.tex}"
-    _publish(
-        f"{name}.interval", text, f"\\pgfpress@textforms{{{tex}}}{{{bookmark(with_powers(text))}}}"
-    )
+    text, tex, mark = _with_unit(text, tex, unit)
+    _publish(f"{name}.interval", text, f"\\pgfpress@textforms{{{tex}}}{{{mark}}}")
 
 
 @for_each_document
@@ -161,7 +170,7 @@ def pvalue(name: str, p: float, *, symbol: str = "p", floor: float = 0.001) -> N
     start = f"{without_markup(f'${symbol}$') if symbol else ''} {relation} ".lstrip()
     tex = f"\\ensuremath{{{{{letter}}}{relation}{{}}}}{spelled.tex}"
     mark = bookmark(start + with_powers(spelled.text))
-    bare = relation.strip("=") + spelled.bare
+    bare = spelled.bare if relation == "=" else f"\\pgfpress@with{{}}{relation}{spelled.bare}"
     _publish(name, start + spelled.text, f"\\pgfpress@forms{{{tex}}}{{{mark}}}{{{bare}}}")
 
 
@@ -180,8 +189,9 @@ def _naming(name: str) -> Iterator[None]:
 
 
 def _number(content: object) -> Any:
-    number = numbers.as_number(content)
-    if number is None:
+    plain, error, unit = units.measured(content)
+    number = numbers.as_number(plain)
+    if number is None or error is not None or unit:
         cause = f"it is a {type(content).__name__}, not a single number"
         raise PressError(cause, "Publish a single value, or use pgfpress.table.")
     numbers.spell(number, None)  # refuses NaN and infinity
@@ -198,36 +208,52 @@ def _date(moment: datetime.date, spec: Any) -> str:
 
 def _rounded(name: str, number: Any, error: Any, spec: Any) -> Spelled | str:
     """The number as it prints. A format that is a function may give any text."""
-    error = None if error is None else _number(error)
-    if error is not None and error < 0:
-        raise PressError(f"its error is {error}, which is negative", "Give the error's size.")
+    sizes = [_number(size) for size in numbers.sides(error)]
+    if sizes and min(sizes) < 0:
+        raise PressError(f"its error is {min(sizes)}, which is negative", "Give the error's size.")
     function = numbers.formatter(spec)
     if function:
-        text = function(number) + ("" if error is None else f" ± {function(error)}")
+        text = function(number) + numbers.error_text([function(size) for size in sizes])
         spelled = numbers.parse(text)
         if spelled is None:
             return re.sub(r"^-(?=\d)", "−", text)
     elif error is None:
         spelled = numbers.spell(number, spec)
     else:
-        spelled = numbers.with_error(float(number), float(error), spec)
+        spelled = numbers.with_error(float(number), (float(sizes[0]), float(sizes[-1])), spec)
     lost = number if spelled.is_zero else 0
-    if not lost and spelled.error and not spelled.error.strip("0.,"):
-        lost = error
+    if not lost and spelled.has_zero_error:
+        lost = max(sizes)
     if lost:
         warn(f"{name}: its format prints {float(lost):.3g} as 0. Give it more digits.")
     return spelled
 
 
 def _publish_number(name: str, spelled: Spelled, unit: str = "") -> None:
-    text, tex, mark = spelled.text, spelled.tex, with_powers(spelled.text)
+    text, tex, mark = _with_unit(spelled.text, spelled.tex, unit)
+    if spelled.below:  # siunitx cannot read an asymmetric error
+        tex = f"\\pgfpress@textforms{{{tex}}}{{{mark}}}"
+    elif tex != spelled.bare:  # plain digits stay plain, so that TeX can calculate with them
+        tex = f"\\pgfpress@forms{{{tex}}}{{{mark}}}{{{_bare(spelled, unit)}}}"
+    _publish(name, text, tex)
+
+
+def _with_unit(text: str, tex: str, unit: str) -> tuple[str, str, str]:
+    """How numbers read with their unit, their TeX, and their form in a PDF bookmark."""
+    mark = with_powers(text)
     if unit:
-        space, thin = ("", "") if unit in _UNSPACED_UNITS else (" ", "\\,")
+        space, thin = (" ", "\\,") if units.is_spaced(unit) else ("", "")
         text, mark = text + space + unit, mark + space + without_markup(unit)
         tex += f"{thin}\\pgfpress@text{{{as_tex(unit, 'label')}}}"
-    if tex != spelled.bare:  # plain digits stay plain, so that TeX can calculate with them
-        tex = f"\\pgfpress@forms{{{tex}}}{{{bookmark(mark)}}}{{{spelled.bare}}}"
-    _publish(name, text, tex)
+    return text, tex, bookmark(mark)
+
+
+def _bare(spelled: Spelled, unit: str) -> str:
+    """The number for siunitx and \\fpeval, with a mark if its digits do not say everything."""
+    unit = spelled.percent + without_markup(unit)
+    if unit or spelled.error:
+        return f"\\pgfpress@with{{{units.spellings(unit)}}}{spelled.bare}"
+    return spelled.bare
 
 
 def _publish_text(name: str, text: str) -> None:
@@ -235,7 +261,7 @@ def _publish_text(name: str, text: str) -> None:
     mark = bookmark(" ".join(without_markup(text).splitlines()))
     both = f"{{\\pgfpress@text{{{tex}}}}}{{{mark}}}"
     if spelled := numbers.parse(text):
-        _publish(name, text, f"\\pgfpress@forms{both}{{{spelled.bare}}}")
+        _publish(name, text, f"\\pgfpress@forms{both}{{{_bare(spelled, '')}}}")
     else:
         _publish(name, text, f"\\pgfpress@textforms{both}" if tex else "")
 

@@ -11,7 +11,7 @@ from pgfpress.build.folder import FigsFolder
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.records import Record
 from pgfpress.errors import PressError, did_you_mean
-from pgfpress.probe.model import END
+from pgfpress.probe.model import END, TableSize
 from pgfpress.project import Document
 
 
@@ -78,8 +78,20 @@ def _without_maker(plan: Plan, state: DocumentState) -> Iterator[str]:
             yield f"{main} inputs {path}, which no script makes. {hint}".rstrip()
 
 
+def measured_tables(plan: Plan, state: DocumentState) -> list[TableSize]:
+    """The generated tables, and the tabulars in files that a script wrote itself."""
+    written: set[str] = set()
+    for record in state.records.values():
+        written.update(os.path.normpath(plan.project.root / name) for name in record.written)
+    tables = list(state.probe.tables)
+    for table in state.probe.tabulars:
+        if os.path.normpath(state.document.folder / table.file) in written:
+            tables.append(table)
+    return tables
+
+
 def _overflowing_tables(plan: Plan, state: DocumentState) -> Iterator[str]:
-    for table in state.probe.tables:
+    for table in measured_tables(plan, state):
         file = files.shown(state.document.folder / table.file, plan.project.root)
         for fault in table.overflows():
             if not _is_waived(plan, table.name, fault.check):

@@ -197,6 +197,8 @@ class Batch:
                     self._report.warning(f"{script}: {finding}")
         for line in self._moved.lines():
             self._report.note(line)
+        for copy in self._moved.typed_copies(self._project):
+            self._report.warning(str(copy))
 
     def _adopt(
         self, plan: Plan, state: DocumentState, record: Record, result: JoinedResult, *, save: bool

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pgfpress import generated
+from pgfpress.checks.finding import Finding, unwaived
+from pgfpress.project import Project
 from pgfpress.revision.numbers import changed_table, changed_values
+from pgfpress.revision.typed_copies import TypedCopies, moved_in
 
 _MOST_CELLS = 5  # of one table
 
@@ -29,6 +32,16 @@ class MovedNumbers:
                 lines += _cells(path.stem, old, generated.read(path))
         return list(dict.fromkeys(lines))  # several documents may have the same values
 
+    def typed_copies(self, project: Project) -> list[Finding]:
+        """The places where a document's text still has a number that this build changed."""
+        moved = {path: moved_in(path, old) for path, old in self._before.items() if old}
+        found: dict[str, Finding] = {}
+        for document in project.documents:
+            own = [each for path in moved if path.parent == document.figs for each in moved[path]]
+            for finding in TypedCopies(project.root, document).left_behind(own) if own else ():
+                found.setdefault(finding.cause, finding)  # documents may share a file
+        return unwaived(project, found.values()) if found else []
+
 
 def _values(old: bytes | None, new: bytes | None) -> Iterator[str]:
     for value in changed_values(old, new):
@@ -40,7 +53,7 @@ def _values(old: bytes | None, new: bytes | None) -> Iterator[str]:
 
 def _cells(name: str, old: bytes | None, new: bytes | None) -> Iterator[str]:
     table = changed_table(old, new)
-    cells = table.cells if table else []
+    cells = [cell for cell in table.cells if cell.old or cell.new] if table else []
     for cell in cells[:_MOST_CELLS]:
         change = f"changed from {cell.old or 'nothing'} to {cell.new or 'nothing'}"
         yield f"table {name} ({cell.row}; {cell.column}) {change}"

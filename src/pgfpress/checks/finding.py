@@ -27,6 +27,7 @@ WAIVABLE = (
     *("text-size", "hairline", "resolution", "collision", "cut-off", "hidden-text", "legend"),
     *("fit", "height", "scaled", "greyscale", "colour-blind", "same-colour", "unused"),
     *("uneven-text", "series-colour", "unchecked", "unverified", "table-width", "table-length"),
+    *("old-number", "typed-number"),
 )
 _LONGEST_QUOTE = 50
 _MOST_BOXES = 60

@@ -26,7 +26,7 @@ _TRUTH = {"true": "1", "false": "0"}
 class RawColumn:
     name: str
     cells: pa.Array  # as `simplify` returns them
-    decimal_comma: bool
+    style: numbers.NumberStyle  # of its file
     error: Callable[[int, str, str], PressError]  # names the file and row of a cell
 
 
@@ -75,10 +75,10 @@ def as_numbers(column: RawColumn) -> Values:
 def _parse(column: RawColumn) -> pa.Array:
     cells = pc.utf8_trim_whitespace(column.cells)
     cells = pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
-    if column.decimal_comma and pc.any(pc.match_substring(cells, ".")).as_py():
+    if column.style.decimal_comma and pc.any(pc.match_substring(cells, ".")).as_py():
         return _cast(_respell(column, cells))
     try:
-        return _cast(pc.replace_substring(cells, ",", ".") if column.decimal_comma else cells)
+        return _cast(pc.replace_substring(cells, ",", ".") if column.style.only_commas else cells)
     except pa.ArrowInvalid:
         return _cast(_respell(column, cells))
 
@@ -99,7 +99,7 @@ def _respell(column: RawColumn, cells: pa.Array) -> pa.Array:
     else:
         style, spelled = numbers.style_of(present), {}
         for cell in present:
-            found = numbers.settle(cell, style, column.decimal_comma)
+            found = numbers.settle(cell, style, column.style)
             if len(found) != 1:
                 raise _not_a_number(column, pc.index(cells, cell).as_py(), cell, found)
             spelled[cell] = found[0]
@@ -122,19 +122,26 @@ def as_text(column: RawColumn) -> Values:
         unicodedata.normalize("NFC", as_cell(value)).rstrip(numbers.STORED).strip()
         for value in coded.dictionary.to_pylist()
     ]
-    labels = _as_typed(labels, column.decimal_comma)
+    labels = _as_typed(labels, column.style)
     distinct = np.array([label or np.nan for label in labels], dtype=object)
     values: Values = distinct[coded.indices.to_numpy()]
     return values
 
 
-def _as_typed(labels: list[str], decimal_comma: bool) -> list[str]:
-    """Undo what saving as text does to a column of numbers or truth values."""
+def _as_typed(labels: list[str], file: numbers.NumberStyle) -> list[str]:
+    """Undo what saving as text does to a column of numbers or truth values.
+
+    A label such as 1.000 stays as it is wherever it may mean a thousand.
+    """
     present = {label for label in labels if numbers.plain(label) not in numbers.MISSING}
-    mark = "[.,]" if decimal_comma else r"\."
+    mark = "[.,]" if file.only_commas else r"\."
     if present and all(re.fullmatch(rf"-?\d+({mark}\d+)?(e[+-]\d+)?", p) for p in present):
-        points = (label.replace(",", ".") if label in present else "" for label in labels)
-        return [re.sub(r"\.0+$", "", label) for label in points]
+        typed = []
+        for label in labels:
+            short = re.sub(r"\.0+$", "", label.replace(",", ".")) if label in present else ""
+            is_doubtful = short != label and (file.decimal_comma or short in present)
+            typed.append(label if is_doubtful and numbers.may_group_thousands(label) else short)
+        return typed
     if present and present <= {"TRUE", "FALSE"}:
         return [label.title() if label in present else "" for label in labels]
     return labels

@@ -14,12 +14,12 @@ import pyarrow as pa
 
 from pgfpress.data import numbers, warn
 from pgfpress.data.source import BATCH_ROWS, RowBatch, choose, fold
+from pgfpress.data.summaries import SummarySearch
 from pgfpress.errors import PressError
 
 Row = tuple[int, list[str]]  # its number, and its cells
 SAMPLE_ROWS = 120  # enough for any title, and for the rows that show how numbers are written
 _SAMPLE_CELLS = 4_000
-_TOTAL = re.compile(r"\s*(grand )?totals?:?\s*", re.IGNORECASE)
 _NO_COMMENT = re.compile(r"#([0-9a-fA-F]{6}([0-9a-fA-F]{2})?|[A-Z/0]+[!?]|N/A)?\s*")
 
 
@@ -65,10 +65,11 @@ def batches(
     chosen = choose(header.names, wanted, path)
     cells = (cell for row, cells in sample if row > header.row for cell in cells)
     style = numbers.style_of(set(islice(cells, _SAMPLE_CELLS)))
-    decimal_comma = style.decimal_comma and not style.decimal_point
     places = list(chosen.values())
-    body = _watch_for_total(path, _body(path, header, rows), places)
+    body = _watch_for_summaries(path, _body(path, header, rows), places)
     body = _watch_for_comments(path, body, places)
+    if not style.decimal_comma and not style.decimal_point:
+        body = _watch_for_late_comma(path, body, places)
     while True:
         numbered: list[int] = []
         kept: list[str] = []  # flat, since a list for each row keeps the garbage collector busy
@@ -78,7 +79,7 @@ def batches(
         if not numbered:
             return
         columns = {n: pa.array(kept[i :: len(places)], pa.string()) for i, n in enumerate(chosen)}
-        yield RowBatch(path, np.array(numbered), columns, decimal_comma)
+        yield RowBatch(path, np.array(numbered), columns, style)
 
 
 def is_comment(cells: Sequence[str], width: int) -> bool:
@@ -117,27 +118,39 @@ def _watch_for_comments(path: Path, rows: Iterable[Row], read: Sequence[int]) ->
         _doubt(path, f"row {first} starts with #, so it may be a comment", remedy, seen=0 in read)
 
 
-def _watch_for_total(path: Path, rows: Iterable[Row], read: Sequence[int]) -> Iterator[Row]:
-    """Find a row of totals that ends the table, or that only notes follow."""
-    totals, last = 0, None
+def _watch_for_late_comma(path: Path, rows: Iterator[Row], read: Sequence[int]) -> Iterator[Row]:
+    """The first rows did not show the decimal mark, so 1.200 is being read as 1.2.
+
+    Refuse that if the first number to show the mark has a comma.
+    """
+    doubtful = None
     for row, cells in rows:
-        joined = "".join(cells)
-        place = _total_label(cells) if "otal" in joined or "OTAL" in joined else None
-        if place is not None:
-            totals, last = totals + 1, (row, place)
-        elif last and (len(cells) == 1 or sum(map(bool, cells)) > 1):
-            last = None
         yield row, cells
-    if last and totals == 1:
-        remedy = "Delete it, or it would be counted as data."
-        _doubt(path, f"row {last[0]} looks like a total", remedy, seen=last[1] in read)
+        joined = "".join(cells)
+        if "," not in joined and "." not in joined:
+            continue
+        style = numbers.style_of(cell for cell in cells if "," in cell or "." in cell)
+        if doubtful is None:
+            own = (cells[at] for at in read if numbers.may_group_thousands(cells[at]))
+            doubtful = next(((row, cell) for cell in own), None)
+        if style.decimal_comma and doubtful:
+            cause = f"row {doubtful[0]} holds {doubtful[1]!r}, but row {row} has a decimal comma"
+            remedy = "Save the table without thousands separators, and with decimal points."
+            raise PressError(cause, remedy, file=path)
+        if style.decimal_point:
+            break
+    yield from rows
 
 
-def _total_label(cells: Sequence[str]) -> int | None:
-    """The place of the row's first word, if that word is "Total"."""
-    words = (at for at, cell in enumerate(cells) if cell.strip() and not numbers.is_number(cell))
-    place = next(words, None)
-    return place if place is not None and _TOTAL.fullmatch(cells[place]) else None
+def _watch_for_summaries(path: Path, rows: Iterable[Row], read: Sequence[int]) -> Iterator[Row]:
+    search = SummarySearch(read)
+    for row in rows:
+        search.take(*row)
+        yield row
+    if found := search.result():
+        cause = f"row {found.row} looks like {'an' if found.word[0] == 'a' else 'a'} {found.word}"
+        remedy = "Delete such rows, or they would be counted as data."
+        _doubt(path, cause, remedy, seen=found.place in read)
 
 
 def _doubt(path: Path, cause: str, remedy: str, *, seen: bool) -> None:

@@ -23,10 +23,17 @@ _WITH_COMMA = re.compile(_NUMBER.format(mark=",", group="."), re.ASCII)
 class NumberStyle:
     """How a column or a file writes numbers, judged by the cells that have only one reading."""
 
-    decimal_point: bool  # 0.5
-    decimal_comma: bool  # 0,5
-    point_groups: bool  # 1.234,5 or 1.234.567
-    comma_groups: bool  # 1,234.5 or 1,234,567
+    decimal_point: bool = False  # 0.5
+    decimal_comma: bool = False  # 0,5
+    point_groups: bool = False  # 1.234,5 or 1.234.567
+    comma_groups: bool = False  # 1,234.5 or 1,234,567
+
+    @property
+    def only_commas(self) -> bool:
+        return self.decimal_comma and not self.decimal_point
+
+
+UNKNOWN_STYLE = NumberStyle()  # also that of a file which stores numbers, and not their spelling
 
 
 def plain(cell: str) -> str:
@@ -65,19 +72,24 @@ def style_of(cells: Iterable[str]) -> NumberStyle:
     )
 
 
-def settle(cell: str, column: NumberStyle, decimal_comma: bool) -> list[str]:
+def may_group_thousands(cell: str) -> bool:
+    """Whether the cell is like 1.200, whose point is a decimal mark only in some countries."""
+    point, comma = readings(cell)
+    return "." in cell and point is not None and comma is not None and point != comma
+
+
+def settle(cell: str, column: NumberStyle, file: NumberStyle) -> list[str]:
     """The numbers that a cell can mean, given its column and its file: none, one or two."""
     point, comma = readings(cell)
     if not point or not comma or point == comma:
         only = point or comma
         return [only] if only else []
     # The cell is like 1,234 or 1.234, so its one mark either is decimal or groups thousands.
-    writes_commas = column.decimal_comma or (decimal_comma and not column.decimal_point)
     if "," in cell:
         point_fits = column.comma_groups
-        comma_fits = writes_commas and not column.decimal_point
+        comma_fits = (column.decimal_comma or file.only_commas) and not column.decimal_point
     else:
-        point_fits = not writes_commas
+        point_fits = not column.decimal_comma and (column.decimal_point or not file.decimal_comma)
         comma_fits = column.point_groups
     if point_fits == comma_fits:
         return [point, comma]

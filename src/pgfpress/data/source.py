@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from pgfpress.data.numbers import UNKNOWN_STYLE, NumberStyle
 from pgfpress.errors import PressError, did_you_mean
 
 BATCH_ROWS = 32_768
@@ -34,7 +35,7 @@ class RowBatch:
     file: Path
     rows: NDArray[np.int64]  # as the user counts them: lines of text, rows of a sheet
     columns: dict[str, pa.Array]
-    decimal_comma: bool = False  # whether the file writes its fractions as 0,5
+    style: NumberStyle = UNKNOWN_STYLE  # how the file writes numbers, up to these rows
 
     def error(self, index: int, cause: str, remedy: str) -> PressError:
         return PressError(f"row {self.rows[index]}: {cause}", remedy, file=self.file)

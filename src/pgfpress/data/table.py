@@ -42,7 +42,10 @@ READERS = {
     ".ndjson": read_records,
     ".json": read_records,
 }
-_TOLERANCE = 1e-12  # relative: 0.1 + 0.2 is 0.3, and so are a spreadsheet's 15 digits of it
+_TOLERANCE = 1e-12  # relative: 0.1 + 0.2 is 0.3, and so is a long sum
+_MOST_NOISE = 1e-9  # in a large number, such as a time stamp, the last digits mean something
+_SPREADSHEET = 5e-15  # relative: what keeping only 15 digits can change
+_EXACT = 2**53  # a float holds every whole number up to this
 _ZERO = 1e-15  # what a sum such as 0.1 + 0.2 - 0.3 leaves
 _SHOWN = 12
 
@@ -111,7 +114,7 @@ def _join(name: str, batches: Sequence[RowBatch]) -> RawColumn:
     parts = [batch.columns[name] for batch in batches]
     if len({part.type for part in parts}) > 1:  # the files of a folder need not agree
         parts = [part.cast(pa.string()) for part in parts]
-    return RawColumn(name, pa.concat_arrays(parts), batches[0].decimal_comma, error)
+    return RawColumn(name, pa.concat_arrays(parts), batches[-1].style, error)
 
 
 def _notes(name: str, values: Values) -> Iterator[str]:
@@ -158,10 +161,10 @@ class Filter:
         for name, missing in gaps.items():
             self._unknown[name] += int((missing & maybe).sum())
         columns = {name: cells.filter(keep) for name, cells in batch.columns.items()}
-        return RowBatch(batch.file, batch.rows[keep], columns, batch.decimal_comma)
+        return RowBatch(batch.file, batch.rows[keep], columns, batch.style)
 
     def _match(self, batch: RowBatch, name: str) -> tuple[Values, Values]:
-        column = RawColumn(name, batch.columns[name], batch.decimal_comma, batch.error)
+        column = RawColumn(name, batch.columns[name], batch.style, batch.error)
         numeric = self.is_numeric(name)
         codes, distinct = pd.factorize(as_numbers(column) if numeric else as_text(column))
         if len(self._seen[name]) <= _SHOWN:
@@ -173,7 +176,13 @@ class Filter:
             likenesses = {likeness(spell(value)) for value in self._wanted[name]}
             others = distinct[~hits[:-1]]
             self._alike[name].update(label for label in others if likeness(label) in likenesses)
-        return hits[codes], codes < 0
+        matches = hits[codes]
+        is_long_id = any(isinstance(x, int) and abs(x) >= _EXACT for x in self._wanted[name])
+        if numeric and is_long_id and matches.any():
+            # A missing cell has made floats of the ids. Without it they are read with every digit.
+            exact = as_numbers(replace(column, cells=column.cells.filter(matches)))
+            matches[matches] = np.any([_near(exact, x) for x in self._wanted[name]], axis=0)
+        return matches, codes < 0
 
     def notes(self) -> Iterator[str]:
         """What was left out that the author may have meant to keep."""
@@ -201,5 +210,10 @@ def _choices(value: object) -> list[object]:
 def _near(values: Values, wanted: object) -> Values:
     if isinstance(wanted, Integral) and values.dtype.kind == "i":
         return np.asarray(values == wanted)
-    target = np.asarray(wanted, dtype=float)
-    return np.asarray(np.isclose(values, target, rtol=_TOLERANCE, atol=0 if wanted else _ZERO))
+    target = float(np.asarray(wanted, dtype=float))
+    size = abs(target)
+    allowed = max(min(_TOLERANCE * size, _MOST_NOISE), _SPREADSHEET * size) if target else _ZERO
+    near = np.isclose(values, target, rtol=0, atol=allowed if np.isfinite(allowed) else 0)
+    if target.is_integer() and size < _EXACT:  # another whole number is another id
+        near &= (values == target) | (values != np.rint(values))
+    return np.asarray(near)

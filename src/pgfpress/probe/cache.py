@@ -45,7 +45,7 @@ class ProbeCache:
         self._labels = {slot: dict.fromkeys(own) for slot, own in labels.items()}
         saved = caches.load(self._folder / "probe.json", self._key())
         last = Probe.from_json(saved) if saved else None
-        ignored = None if live else self._values()
+        ignored = None if live or (last and last.had_errors) else self._values()
         prints_alike = last and last.printed == printed_among(labels)
         if (
             last

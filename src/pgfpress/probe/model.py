@@ -123,6 +123,9 @@ class Probe:
     # The recorded labels as they measure now: by slot, then by TeX.
     boxes: Mapping[str, Mapping[str, Box]] = field(default_factory=dict)
     tables: tuple[TableSize, ...] = ()  # the generated tables that it inputs
+    # Any other tabulars that are wider than their lines, each with the file that holds it.
+    tabulars: tuple[TableSize, ...] = ()
+    had_errors: bool = False  # a value that was not yet published may have caused them
     printed: Mapping[str, str] = field(default_factory=dict)  # see `LabelState`
 
     def slot(self, name: str) -> Slot | None:
@@ -134,7 +137,8 @@ class Probe:
 
     def to_json(self) -> dict[str, Any]:
         slots, tables = list(map(asdict, self.slots)), list(map(asdict, self.tables))
-        return vars(self) | {"slots": slots, "tables": tables}
+        tabulars = list(map(asdict, self.tabulars))
+        return vars(self) | {"slots": slots, "tables": tables, "tabulars": tabulars}
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> Probe:
@@ -144,7 +148,9 @@ class Probe:
             slot: {tex: Box(*box) for tex, box in own.items()}
             for slot, own in data["boxes"].items()
         }
-        return cls(**{**data, "slots": slots, "tables": tables, "boxes": boxes})
+        tabulars = tuple(TableSize(**table) for table in data["tabulars"])
+        parsed = {"slots": slots, "tables": tables, "tabulars": tabulars, "boxes": boxes}
+        return cls(**{**data, **parsed})
 
 
 class SlotFont(NamedTuple):

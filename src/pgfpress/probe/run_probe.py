@@ -155,6 +155,8 @@ def _conclude(
         stopped=why,
         inputs=inputs,
         tables=tuple(said.tables),
+        tabulars=tuple(said.tabulars),
+        had_errors=bool(stopped or log.errors(output)),
     )
 
 

@@ -24,6 +24,7 @@ class Transcript:
     missing: list[str] = field(default_factory=list)
     others: list[str] = field(default_factory=list)
     tables: list[TableSize] = field(default_factory=list)
+    tabulars: list[TableSize] = field(default_factory=list)
     loaded: set[str] = field(default_factory=set)  # the names of the files that the preamble read
     loads_pgf: bool = False
     input_encoding: str = ""
@@ -49,6 +50,8 @@ def read_transcript(output: str, font: str) -> Transcript:
                 found.others[-1], width, height, room_width, room_height, file, int(line)
             )
             surroundings.add_table(table, in_float=bool(tall))
+        elif kind == "tabular":
+            found.tabulars.append(_tabular(rest))
         elif kind == "loaded":
             found.loaded.add(PurePosixPath(rest.strip('" ')).name)
         elif kind == "options":
@@ -66,6 +69,13 @@ def read_transcript(output: str, font: str) -> Transcript:
             surroundings.read(kind, rest.split("|"))
     found.slots, found.tables = surroundings.slots(), surroundings.tables
     return found
+
+
+def _tabular(facts: str) -> TableSize:
+    width, room, place = facts.split("|", 2)
+    file, line = place.removeprefix("./").rsplit("|", 1)
+    name = PurePosixPath(file).stem
+    return TableSize(name, int(width) / SP_PER_PT, 0, int(room) / SP_PER_PT, 0, file, int(line))
 
 
 def _caption(events: list[tuple[str, str]], index: int) -> list[str] | None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from pgfpress import files, generated
+from pgfpress.build.advice import measured_tables
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.caches import Memo
 from pgfpress.checks import layout_checks
@@ -26,6 +27,7 @@ from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, journal, rules_for
 from pgfpress.project.load import setting_error
 from pgfpress.proof.isolation_cache import current_isolation, has_pictures
+from pgfpress.revision.typed_copies import TypedCopies
 
 __all__ = ["Finding", "Review", "Reviewed", "check_figures", "check_pictures", "review"]
 
@@ -290,10 +292,13 @@ def _in_document(plan: Plan, state: DocumentState) -> Iterator[Finding]:
             hint = did_you_mean(slot.name, _on_disk(state))
             remedy = f"{hint}Run `pgfpress build`, or correct the name."
             yield Finding("missing", "error", slot.name, cause, remedy, document.name)
-    for table in probe.tables:
+    for table in measured_tables(plan, state):
         for check, cause, remedy, excess in table.overflows():
             where = (table.name, cause, remedy, document.name)
             yield Finding(check, "error", *where, value=round(excess, 2), unit="pt")
+    copies = TypedCopies(root, document)
+    yield from copies.left_behind_in_history()
+    yield from copies.current()
 
 
 def _refuse_idle_waivers(plan: Plan, reviewed: set[str]) -> None:
@@ -301,6 +306,8 @@ def _refuse_idle_waivers(plan: Plan, reviewed: set[str]) -> None:
     known = reviewed | {Path(script).stem for script in plan.project.scripts()}
     for state in plan.states:
         known |= {*state.probe.names(), *_on_disk(state)}
+        for record in state.records.values():
+            known |= {*record.values, *(Path(name).stem for name in record.written)}
     for pattern in plan.project.waivers:
         if pattern != "*" and not any(matches(name, pattern) for name in known):
             remedy = f"{did_you_mean(pattern, known)}Give a figure's name, or remove the line."

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import io
 import os
-from collections.abc import Collection, Sequence
+import shutil
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from pgfpress import files, git
 from pgfpress.errors import PressError
 
 _FILES_AT_ONCE = 100  # on one command line
+_MOST_COMMITS = 200
 
 
 class Revision:
@@ -75,6 +78,38 @@ class Revision:
             remedy = "Check the repository with `git fsck`, or fetch the rest of a partial clone."
             raise PressError(f"git cannot read '{self.name}': {_first_line(reply)}", remedy)
         return reply.output
+
+
+def replaced_versions(folder: Path) -> Iterator[tuple[str, Path, bytes]]:
+    """The committed versions of the .tex files in a folder, newest first; none without git.
+
+    Each comes after the commit that replaced it, which is "" for the version in the last commit.
+    """
+    if not shutil.which("git") or not folder.is_dir():
+        return
+    options = ["--raw", "-z", "--no-abbrev", "--no-renames", "--relative", "--format=%H"]
+    history = ["log", f"-{_MOST_COMMITS}", "--first-parent", "-m", "--root", "--no-show-signature"]
+    reply = git.run([*history, *options, "--", ":(glob)*.tex"], cwd=folder)
+    if reply.code:
+        return
+    versions: dict[tuple[Path, bytes], str] = {}
+    replacing: dict[Path, str] = {}
+    commit = ""
+    fields = iter(reply.output.split(b"\0"))
+    for field in fields:
+        if field.strip().startswith(b":"):  # ":MODE MODE OLD NEW STATUS", and then the file's name
+            path, blob = folder / os.fsdecode(next(fields)), field.split()[3]
+            if blob.strip(b"0"):
+                versions.setdefault((path, blob), replacing.get(path, ""))
+            replacing[path] = commit
+        else:
+            commit = field.decode().strip()
+    feed = b"".join(blob + b"\n" for _, blob in versions)
+    output = io.BytesIO(git.run(["cat-file", "--batch"], cwd=folder, feed=feed).output)
+    for (path, _), replaced_by in versions.items():
+        head = output.readline().split()
+        if len(head) == 3:  # a partial clone may lack the blob
+            yield replaced_by, path, output.read(int(head[2]) + 1)[:-1]
 
 
 def _first_line(reply: git.GitOutput) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import datetime
+import html
 import math
 import re
 from collections.abc import Sequence
@@ -13,15 +14,17 @@ import numpy as np
 import pandas as pd
 
 from pgfpress.errors import PressError
-from pgfpress.tables import numbers
+from pgfpress.tables import numbers, units
 from pgfpress.tables.manuscript_text import as_tex, date_text
-from pgfpress.tables.numbers import PLUS_MINUS, Spelled, sign_tex
+from pgfpress.tables.numbers import Error, Spelled, sign_tex
 from pgfpress.text.typesetter import Mode
 
 P_VALUES = "p"  # a format of our own, beside Python's
 # Text that starts with a number, as in "-0.53***", "(0.012)", "<0.001" or "12 (4.5%)".
 _NUMBER_IN_TEXT = re.compile(r"([(\[<>≤≥]? ?)([-+−]?)(\d[\d,]*|(?=\.\d))((?:\.\d+)?)(.*)", re.S)
 _AFTER_NUMBER = re.compile(r"[*†‡%)\]]*( ?(±|\+/?-|\(|\[).*)?", re.S)
+_LATEX_ESCAPE = re.compile(r"\\([&%$#_{}]|text(?:backslash|asciitilde|asciicircum) )")
+_ESCAPED = {"textbackslash ": "\\", "textasciitilde ": "~", "textasciicircum ": "^"}
 
 
 @dataclass(frozen=True)
@@ -50,10 +53,18 @@ class Column:
     is_own_spec: bool = False  # whether the format names this column, and so covers its dates too
     spec_for_integers: bool = True
     errors: Sequence[Any] | None = None
+    units: Sequence[str] = ()  # each value's own, which is "" for a plain number
     counts: Sequence[bool] | None = None  # which values are the counts that `describe` reports
     shown: Sequence[str | None] | None = None  # the text that a Styler gives a value, if any
     mode: Mode = "literal"
     is_label: bool = False
+
+    @property
+    def unit(self) -> str | None:
+        """The unit that all its numbers share, or None if they differ."""
+        pairs = zip(self.values, self.units, strict=False)
+        found = {unit for value, unit in pairs if real(value) is not None and not is_missing(value)}
+        return None if len(found) > 1 else next(iter(found), "")
 
 
 def is_missing(value: Any) -> bool:
@@ -71,7 +82,8 @@ def cells_of(column: Column) -> tuple[list[Cell], float | None]:
     errors = [_error(error) for error in column.errors or [None] * len(values)]
     reals = _numbers(column, values, errors)
     function = numbers.formatter(column.spec)
-    defaults = _default_specs(reals, errors) if not column.is_label else {}
+    is_mixed = column.unit is None  # so its numbers have no digits in common
+    defaults = {} if column.is_label or is_mixed else _default_specs(reals, errors)
     times = {value.time() for value in values if isinstance(value, datetime.datetime)}
     with_time = bool(times - {datetime.time()})
     printed: list[Spelled | Cell | str] = []
@@ -79,11 +91,12 @@ def cells_of(column: Column) -> tuple[list[Cell], float | None]:
         takes_spec = _takes_spec(column, number)
         shown = column.shown[row] if column.shown else None
         if shown is not None:
+            shown = shown if column.mode == "raw" else _unescaped(shown, value, column.mode)
             printed.append(_as_shown(shown, number, error))
         elif value is None:
             printed.append(MISSING)
         elif function and takes_spec and not _is_word_among_numbers(value, reals):
-            text = function(value) + ("" if error is None else f" ± {function(error)}")
+            text = function(value) + numbers.error_text([*map(function, numbers.sides(error))])
             printed.append(numbers.parse(text) or text)
         elif number is None:
             spec = column.spec if not function else None
@@ -94,17 +107,41 @@ def cells_of(column: Column) -> tuple[list[Cell], float | None]:
             spec = column.spec if takes_spec and column.spec is not None else defaults.get(row)
             printed.append(_as_number(number, error, spec))
     cells = _cells(printed, column.mode, align_text=not column.is_label)
+    if is_mixed:
+        cells = [_with_unit(*pair) for pair in zip(cells, column.units, strict=True)]
     for number, cell in zip(reals, cells, strict=True):
         if number and cell.rounded == 0:
             return cells, number
     for error, each in zip(errors, printed, strict=True):
-        if error and isinstance(each, Spelled) and each.error and not each.error.strip("0.,"):
-            return cells, error
+        if error and isinstance(each, Spelled) and each.has_zero_error:
+            return cells, max(numbers.sides(error))
     return cells, None
 
 
 def text_cell(text: str, mode: Mode) -> Cell:
     return Cell(text, (as_tex(text, mode),))
+
+
+def _with_unit(cell: Cell, unit: str) -> Cell:
+    if not unit or cell == MISSING:
+        return cell
+    space, thin = (" ", "\\,") if units.is_spaced(unit) else ("", "")
+    last = cell.parts[-1] + thin + as_tex(unit, "label")
+    return replace(cell, text=cell.text + space + unit, parts=(*cell.parts[:-1], last))
+
+
+def _unescaped(shown: str, value: Any, mode: Mode) -> str:
+    """A Styler's text without its escapes for HTML or LaTeX, since we escape it ourselves.
+
+    The text rule of a header takes LaTeX's escapes as they are.
+    """
+    own = str(value)
+    if html.unescape(shown) == own:
+        return own
+    plain = _LATEX_ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), shown)
+    plain = plain.replace("\\space ", " ") if "\\space " not in own else plain
+    is_own_backslash = "\\" in own and "\\textbackslash " not in shown
+    return shown if mode != "literal" or is_own_backslash else plain
 
 
 def _takes_spec(column: Column, number: Any) -> bool:
@@ -119,16 +156,20 @@ def _is_word_among_numbers(value: Any, reals: Sequence[Any]) -> bool:
     return isinstance(value, str) and any(number is not None for number in reals)
 
 
-def _error(error: Any) -> float | None:
-    if is_missing(error):
-        return None
+def _error(error: Any) -> Error | None:
+    if isinstance(error, tuple):
+        return None if all(map(is_missing, error)) else (_size(error[0]), _size(error[1]))
+    return None if is_missing(error) else _size(error)
+
+
+def _size(error: Any) -> float:
     number = real(error)
     if number is None or not 0 <= number < math.inf:
         raise PressError(f"the error {error!s:.40} is not a size", "Give a finite number from 0.")
     return float(number)
 
 
-def _numbers(column: Column, values: Sequence[Any], errors: Sequence[float | None]) -> list[Any]:
+def _numbers(column: Column, values: Sequence[Any], errors: Sequence[Error | None]) -> list[Any]:
     """Each value as an int, as a fractional number, or as None."""
     reals = [None if value is None else real(value) for value in values]
     if any(error is not None for error in errors):
@@ -144,17 +185,18 @@ def _numbers(column: Column, values: Sequence[Any], errors: Sequence[float | Non
     ]
 
 
-def _default_specs(reals: Sequence[Any], errors: Sequence[float | None]) -> dict[int, str]:
+def _default_specs(reals: Sequence[Any], errors: Sequence[Error | None]) -> dict[int, str]:
     fractional = {
         row: float(number)
         for row, number in enumerate(reals)
         if number is not None and not isinstance(number, int) and math.isfinite(number)
     }
-    specs = numbers.column_specs([*fractional.values()], [e for e in errors if e is not None])
+    sizes = [size for error in errors for size in numbers.sides(error)]
+    specs = numbers.column_specs([*fractional.values()], sizes)
     return dict(zip(fractional, specs, strict=True)) if specs else {}
 
 
-def _as_number(number: Any, error: float | None, spec: str | None) -> Spelled | Cell:
+def _as_number(number: Any, error: Error | None, spec: str | None) -> Spelled | Cell:
     if not numbers.is_finite(number):
         sign = "-" if number < 0 else ""
         return Cell(
@@ -164,7 +206,7 @@ def _as_number(number: Any, error: float | None, spec: str | None) -> Spelled | 
         if not 0 <= number <= 1:
             raise PressError(f"{number} is not a p value", "Give this column another format.")
         relation, spelled = numbers.p_value(float(number), 0.001)
-        cell, relation = _number_cell(spelled), relation.strip("=")
+        cell, relation = number_cell(spelled), relation.strip("=")
         parts = (sign_tex(relation and f"{{{relation}}}") + cell.parts[0], *cell.parts[1:])
         return Cell(relation + cell.text, parts, float(number) if relation else cell.rounded)
     if error is None:
@@ -172,7 +214,7 @@ def _as_number(number: Any, error: float | None, spec: str | None) -> Spelled | 
     return numbers.with_error(number, error, spec)
 
 
-def _as_shown(shown: str, number: Any, error: float | None) -> Spelled | str:
+def _as_shown(shown: str, number: Any, error: Error | None) -> Spelled | str:
     spelled = numbers.parse(shown) if number is not None else None
     if error is None or spelled is None:
         return spelled or shown
@@ -226,7 +268,7 @@ def _cells(printed: Sequence[Spelled | Cell | str], mode: Mode, *, align_text: b
         if isinstance(each, str):
             cells.append(text_cells.get(each, EMPTY))
         elif isinstance(each, Spelled):
-            cells.append(_number_cell(each))
+            cells.append(number_cell(each))
         else:
             cells.append(each)
     return cells
@@ -243,10 +285,18 @@ def _split_cell(found: re.Match[str], mode: Mode) -> Cell:
     head = as_tex(before, "literal") + sign_tex(sign.replace("−", "-")) + whole
     text = before + sign.replace("-", "−") + whole + decimals + rest
     number = float(sign.replace("−", "-") + whole.replace(",", "") + decimals)
-    return Cell(text, (head, decimals + as_tex(rest, mode), ""), None if before else number)
+    stars = rest[: len(rest) - len(rest.lstrip("*†‡"))]
+    tail = decimals + stars_tex(stars) + as_tex(rest.removeprefix(stars), mode)
+    return Cell(text, (head, tail, ""), None if before else number)
 
 
-def _number_cell(spelled: Spelled) -> Cell:
+def stars_tex(stars: str) -> str:
+    """Marks of significance, as a superscript. The asterisk of text would be raised twice."""
+    in_maths = stars.replace("†", "\\dagger").replace("‡", "\\ddagger")
+    return f"\\ensuremath{{^{{{in_maths}}}}}" if stars else ""
+
+
+def number_cell(spelled: Spelled) -> Cell:
     """All its digits are text, so that they have the table's font, whatever that of maths is."""
     whole, point, decimals = spelled.digits.partition(".")
     head, tail, after = sign_tex(spelled.sign) + whole, point + decimals, ""
@@ -256,5 +306,8 @@ def _number_cell(spelled: Spelled) -> Cell:
         head, after = (f"({head}", f"){after}") if spelled.error else (head, after)
     if spelled.percent:
         after += "\\%"
-    parts = (tail, PLUS_MINUS + spelled.error + after) if spelled.error else (tail + after, "")
+    error = spelled.error_tex
+    if spelled.below:  # the strut keeps the stacks of two rows apart
+        error += "\\rule[-.5em]{0pt}{1.55em}"
+    parts = (tail, error + after) if error else (tail + after, "")
     return Cell(spelled.text, (head, *parts), spelled.rounded)

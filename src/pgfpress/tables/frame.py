@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import re
 from collections.abc import Hashable, Mapping, Sequence
@@ -11,11 +12,13 @@ from typing import Any
 import pandas as pd
 
 from pgfpress.errors import PressError, did_you_mean
+from pgfpress.tables import units
 from pgfpress.tables.cells import EMPTY, Cell, Column, cells_of, is_missing, text_cell
 from pgfpress.text.typesetter import Mode
 
 _SEPARATOR = "\x1f"
-_RULE = re.compile(r"([^{}]+)\{([^{}]*)\}")
+_RULE = re.compile(r"(?ms)^(#T_[^\n]*) \{\n(.*?)^\}")  # a property's value may have braces too
+_UNUSUAL_NUMBER = 1234.5  # only a Styler's default gives it six decimals
 _CELL = re.compile(r"#T_table_(?:row(\d+)_col(\d+)|level(\d+)_row(\d+))\b")
 # CSS, and the LaTeX commands that `Styler.to_latex` takes in its place.
 _STYLES = {
@@ -36,6 +39,8 @@ class Styling:
     hidden_rows: frozenset[int] = frozenset()
     hidden_columns: frozenset[int] = frozenset()
     hidden_levels: frozenset[int] = frozenset()  # of the header
+    hides_row_names: bool = False  # the names of the index's levels
+    hides_column_names: bool = False
     left_out: tuple[str, ...] = ()  # what a table cannot show
 
 
@@ -47,8 +52,6 @@ def read_styler(styler: Any) -> Styling:
     whole.hidden_rows, whole.hidden_columns = [], []
     whole.hide_index_, whole.hide_columns_ = [False] * labels, [False] * levels
     whole.hide_index_names = True
-    default = frame.style.format(precision=6).format_index(precision=6).hide(names=True)
-    default = default.format_index(precision=6, axis="columns")
     try:
         grid, page = _grid(whole), whole.to_html(table_uuid="table")
     except Exception as error:  # a Styler runs the user's functions only now
@@ -57,12 +60,12 @@ def read_styler(styler: Any) -> Styling:
     if len(grid) != levels + len(frame):
         cause = "its Styler has a line break in a cell, or is joined to another"
         raise PressError(cause, "Take the line breaks out, and join the frames with pd.concat.")
-    changed = {
-        (row - levels, place - labels): text
-        for row, (own, usual) in enumerate(zip(grid, _grid(default), strict=False))
-        for place, (text, other) in enumerate(zip(own, usual, strict=False))
-        if text != other
-    }
+    formatted = _unlike_default(grid, frame)
+    # A format such as ".6g" agrees with the default on some numbers, so it is tried on another.
+    with contextlib.suppress(Exception):  # the user's function may not take that number
+        whole.data = _with_unusual_numbers(frame)
+        formatted |= _unlike_default(_grid(whole), whole.data)
+    changed = {(row - levels, place - labels): grid[row][place] for row, place in formatted}
     styles, left_out = _styles(page, labels)
     hidden_labels = (level - labels for level, hidden in enumerate(styler.hide_index_) if hidden)
     return Styling(
@@ -72,8 +75,26 @@ def read_styler(styler: Any) -> Styling:
         hidden_rows=frozenset(map(int, styler.hidden_rows)),
         hidden_columns=frozenset([*map(int, styler.hidden_columns), *hidden_labels]),
         hidden_levels=frozenset(at for at, hidden in enumerate(styler.hide_columns_) if hidden),
+        hides_row_names=bool(styler.hide_index_names),
+        hides_column_names=bool(styler.hide_column_names),
         left_out=(*sorted(left_out), *["caption"] * bool(styler.caption)),
     )
+
+
+def _unlike_default(grid: list[list[str]], frame: pd.DataFrame) -> set[tuple[int, int]]:
+    """The places in a Styler's grid whose text is not what a plain Styler gives."""
+    default = frame.style.format(precision=6).format_index(precision=6).hide(names=True)
+    default = default.format_index(precision=6, axis="columns")
+    places = set()
+    for row, (own, usual) in enumerate(zip(grid, _grid(default), strict=False)):
+        for place, (text, other) in enumerate(zip(own, usual, strict=False)):
+            if text != other:
+                places.add((row, place))
+    return places
+
+
+def _with_unusual_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.map(lambda x: _UNUSUAL_NUMBER if isinstance(x, float) and x == x else x)
 
 
 def _grid(styler: Any) -> list[list[str]]:
@@ -102,14 +123,13 @@ def _styles(page: str, labels: int) -> tuple[dict[tuple[int, int], set[str]], se
 def unwrap(given: Any) -> tuple[pd.DataFrame, Styling]:
     """The frame of a DataFrame, a Series or a Styler, and what the Styler adds."""
     is_styler = any(kind.__name__ == "Styler" for kind in type(given).__mro__)
-    frame = given.data if is_styler else given
+    frame = given.data if is_styler else as_pandas(given)
     if isinstance(frame, pd.Series):
         frame = frame.to_frame("" if frame.name is None else frame.name)
     if not isinstance(frame, pd.DataFrame):
-        remedy = "Call its to_pandas()." if hasattr(given, "to_pandas") else ""
         raise PressError(
             f"it is a {type(given).__name__}, not a pandas DataFrame, Series or Styler",
-            remedy or "Put its cells in a pd.DataFrame.",
+            "Give one of those, a polars frame, an astropy table, or fitted statsmodels results.",
         )
     if frame.columns.empty:
         raise PressError("it has no columns", "Give the frame at least one.")
@@ -118,6 +138,27 @@ def unwrap(given: Any) -> tuple[pd.DataFrame, Styling]:
         cause = f"it has {size:,} cells, which is more than the limit of {MOST_CELLS:,}"
         raise PressError(cause, "Summarise it, or supply it as a data file.")
     return frame, read_styler(given) if is_styler else Styling()
+
+
+def as_pandas(given: Any) -> Any:
+    """A polars frame or an astropy table as pandas has it. Each cell keeps its column's unit."""
+    if not hasattr(given, "to_pandas"):
+        return given
+    is_astropy = hasattr(given, "colnames")
+    try:
+        frame = given.to_pandas(index=False) if is_astropy else given.to_pandas()
+    except (ValueError, TypeError) as error:
+        cause = f"it cannot become a pandas frame: {str(error).splitlines()[0]}"
+        raise PressError(cause, "Give each cell a single number or text.") from error
+    for name in given.colnames if is_astropy else ():
+        unit = getattr(given[name], "unit", None)
+        if given[name].info.dtype is not None and given[name].info.dtype.kind == "S":
+            frame[name] = frame[name].str.decode("utf-8", "replace")  # as FITS stores text
+        elif unit is not None:
+            text = units.astropy_unit(unit)
+            cells = [units.Measured(cell, None, text) for cell in frame[name].array]
+            frame[name] = pd.Series(cells, index=frame.index, dtype=object)
+    return frame
 
 
 def index_is_a_count(frame: pd.DataFrame, *, is_series: bool) -> bool:
@@ -153,6 +194,9 @@ def aligned_errors(frame: pd.DataFrame, error: Any) -> list[list[Any] | None]:
     """Each column's errors, matched to it by the labels of rows and columns."""
     if error is None:
         return [None] * len(frame.columns)
+    if isinstance(error, tuple) and len(error) == 2:
+        return _paired(aligned_errors(frame, error[0]), aligned_errors(frame, error[1]))
+    error = as_pandas(error)
     if isinstance(error, pd.Series):
         error = error.to_frame(frame.columns[0] if len(frame.columns) == 1 else error.name)
     remedy = "Give it the table's own labels, as in groups.mean() and error=groups.std()."
@@ -174,6 +218,17 @@ def aligned_errors(frame: pd.DataFrame, error: Any) -> list[list[Any] | None]:
     if strange:
         raise PressError(f"`error` has the column {strange[0]!r}, which the table has not", remedy)
     return [found.get(key) for key in frame.columns]
+
+
+def _paired(
+    below: Sequence[list[Any] | None], above: Sequence[list[Any] | None]
+) -> list[list[Any] | None]:
+    columns: list[list[Any] | None] = []
+    for minus, plus in zip(below, above, strict=True):
+        if (minus is None) != (plus is None):
+            raise PressError("the two frames of `error` differ in their columns", "Give the same.")
+        columns.append(list(zip(minus, plus, strict=True)) if minus and plus else None)
+    return columns
 
 
 def column_labels(frame: pd.DataFrame, styling: Styling, mode: Mode) -> list[list[Cell]]:

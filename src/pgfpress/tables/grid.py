@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
@@ -13,9 +13,10 @@ from pandas.api.types import infer_dtype
 from pgfpress.errors import PressError
 from pgfpress.script.session import Session
 from pgfpress.tables import frame as table_frame
-from pgfpress.tables.cells import Cell, Column, cells_of, is_missing, real
+from pgfpress.tables import units
+from pgfpress.tables.cells import Cell, Column, cells_of, is_missing, real, text_cell
 from pgfpress.tables.frame import Styling
-from pgfpress.tables.manuscript_text import warn
+from pgfpress.tables.manuscript_text import as_tex, warn
 from pgfpress.tables.tabular import Grid
 from pgfpress.text.typesetter import Mode
 
@@ -55,14 +56,20 @@ def shown_columns(
         place = at - index.nlevels
         if place in styling.hidden_columns or (place < 0 and not with_index):
             continue
-        own, own_errors = list(values[at]), errors[at]
+        own, own_errors = list(values[at]), errors[at] or [None] * len(data)
+        try:
+            cells = [_measured(own[row], own_errors[row]) for row in rows]
+        except PressError as fault:
+            raise PressError(f"column '{key}': {fault.cause}", fault.remedy) from None
+        has_errors = errors[at] is not None or any(cell.error is not None for cell in cells)
         overridden = is_mapping and specs[at] is not None
         column = Column(
-            values=[own[row] for row in rows],
+            values=[cell.number for cell in cells],
             spec=specs[at],
             is_own_spec=is_mapping,
             spec_for_integers=is_mapping or _is_for_integers(formats, data),
-            errors=None if own_errors is None else [own_errors[row] for row in rows],
+            errors=[cell.error for cell in cells] if has_errors else None,
+            units=[cell.unit for cell in cells],
             counts=[row_counts[row] or _is_count(key) for row in rows],
             shown=None if overridden else [styling.texts.get((row, place)) for row in rows],
             mode="raw" if as_latex[at] else "literal",
@@ -72,6 +79,10 @@ def shown_columns(
     if not any(each.place >= 0 for each in found):
         raise PressError("its Styler hides every column", "Leave at least one.")
     return found
+
+
+def _measured(value: Any, error: Any) -> units.Measured:
+    return units.with_given_error(units.measured(value), None if is_missing(error) else error)
 
 
 def _is_for_integers(spec: Any, data: pd.DataFrame) -> bool:
@@ -102,13 +113,16 @@ def make_grid(
         [level[each.place] for each in body]
         for level in table_frame.column_labels(data, styling, mode)
     ]
-    titles = [str(each.key) for each in labels]
-    titles += [" / ".join(c.text for c in own if c.text) for own in zip(*levels, strict=True)]
     kept = [level for level in range(len(levels)) if level not in styling.hidden_levels]
+    for place, each in enumerate(body):
+        lowest = max((level for level in kept if levels[level][place].text), default=-1)
+        levels[lowest][place] = _with_unit(levels[lowest][place], each.column.unit)
+    titles = [_title(str(each.key), each.column.unit) for each in labels]
+    titles += [" / ".join(c.text for c in own if c.text) for own in zip(*levels, strict=True)]
     headers = table_frame.headers(
         [levels[level] for level in kept],
-        [data.columns.names[level] for level in kept],
-        [each.key for each in labels],
+        [None if styling.hides_column_names else data.columns.names[level] for level in kept],
+        [None if styling.hides_row_names else title for title in titles[: len(labels)]],
         mode,
     )
     wanted = [None] * len(labels) + _directions(best, [each.key for each in body])
@@ -119,6 +133,9 @@ def make_grid(
             cells, zero = cells_of(each.column)
         except PressError as fault:
             raise PressError(f"column '{title}': {fault.cause}", fault.remedy) from None
+        if direction and each.column.unit is None:
+            remedy = "Convert them to one unit, or leave this column out of `best`."
+            raise PressError(f"column '{title}': its numbers differ in their units", remedy)
         if zero:
             lost.append(f"{float(zero):.3g} in '{title}'")
         cells = [
@@ -130,6 +147,25 @@ def make_grid(
         listed = ", ".join(lost[:3]) + (" and others" if len(lost) > 3 else "")
         warn(f"table {name}: its format prints {listed} as 0. Give it more digits.")
     return Grid(headers, printed, len(labels), titles)
+
+
+def _title(name: str, unit: str | None) -> str:
+    return f"{name} ({unit})".lstrip() if unit else name
+
+
+def _with_unit(header: Cell, unit: str | None) -> Cell:
+    if not unit:
+        return header
+    tex = f"{''.join(header.parts)} ({as_tex(unit, 'label')})".lstrip()
+    return Cell(_title(header.text, unit), (tex,))
+
+
+def with_notes(grid: Grid, notes: Any, mode: Mode) -> Grid:
+    """Add the author's notes, each a paragraph, after any that the table has already."""
+    texts = [notes] if isinstance(notes, str) else notes
+    if not isinstance(texts, list | tuple) or not all(isinstance(text, str) for text in texts):
+        raise PressError(f"`notes` is {notes!r:.40}", "Give a text, or a list of texts.")
+    return replace(grid, notes=[*grid.notes, *(text_cell(text, mode) for text in texts if text)])
 
 
 def _directions(best: Any, keys: Sequence[Hashable]) -> list[Any]:
@@ -179,8 +215,15 @@ def source_data(grid: Grid, columns: Sequence[ShownColumn]) -> list[tuple[Any, .
     for title, cells, each in zip(grid.titles, grid.columns, columns, strict=True):
         pairs = zip(each.column.values, cells, strict=True)
         found.append([title, *(_unrounded(value, cell.text) for value, cell in pairs)])
-        if each.column.errors is not None:
-            found.append([f"{title} (±)", *(_unrounded(e, "") for e in each.column.errors)])
+        errors = each.column.errors or ()
+        if any(isinstance(error, tuple) for error in errors):
+            sizes = [error if isinstance(error, tuple) else (error, error) for error in errors]
+            for side, sign in enumerate("−+"):
+                found.append([f"{title} ({sign})", *(_unrounded(e[side], "") for e in sizes)])
+        elif each.column.errors is not None:
+            found.append([f"{title} (±)", *(_unrounded(error, "") for error in errors)])
+        if each.column.unit is None:
+            found.append([f"{title} (unit)", *each.column.units])
     return list(zip(*found, strict=True))
 
 

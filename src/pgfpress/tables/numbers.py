@@ -10,6 +10,7 @@ import operator
 import re
 from collections.abc import Callable, Sequence
 from decimal import Decimal
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pgfpress.errors import PressError
@@ -20,8 +21,10 @@ _LARGEST_COUNT = 1e7
 _SMALLEST_PLAIN = 1e-4  # as in Python's "g" format
 _MOST_DECIMALS = 8
 _LARGEST_PLAIN = 1e12
-_TOLERANCE = 0.05  # the most that rounding to two digits can change a number
 _THRESHOLDS = (0.1, 0.05, 0.01, 0.001)
+_MOST_COMPARED = 20  # in a longer column, only the numbers at either end are told apart
+
+Error = float | tuple[float, float]  # a size, or the sizes below and above
 
 
 class Spelled(NamedTuple):
@@ -32,6 +35,7 @@ class Spelled(NamedTuple):
     exponent: int | None = None
     percent: str = ""
     error: str = ""  # its digits
+    below: str = ""  # those of an asymmetric error's lower side; `error` is then the upper
 
     @property
     def is_zero(self) -> bool:
@@ -51,20 +55,37 @@ class Spelled(NamedTuple):
 
     @property
     def text(self) -> str:
-        text = self.sign.replace("-", "−") + self.digits + f" ± {self.error}" * bool(self.error)
+        text = self.sign.replace("-", "−") + self.digits
+        text += error_text([side for side in (self.below, self.error) if side])
         if self.exponent is not None:
             text = f"({text})e{self.exponent}" if self.error else f"{text}e{self.exponent}"
         return text + self.percent
 
     @property
     def tex(self) -> str:
-        digits, error = (part.replace(",", "{,}") for part in (self.digits, self.error))
-        if self.exponent is None:
-            tex = sign_tex(self.sign) + digits + (PLUS_MINUS + error) * bool(error)
-        else:
-            factor = f"({self.sign}{digits}\\pm{error})" if error else self.sign + digits
+        digits, error = (part.replace(",", "{,}") for part in (self.digits, self.error_tex))
+        tex = sign_tex(self.sign) + digits + error
+        if self.exponent is not None:
+            factor = f"({self.sign}{digits}{error})" if error else self.sign + digits
             tex = f"\\ensuremath{{{factor}\\times10^{{{self.exponent}}}}}"
-        return tex + "\\%" * bool(self.percent)
+        return tex + "\\%" if self.percent else tex
+
+    @property
+    def error_tex(self) -> str:
+        if self.below:
+            return f"\\ensuremath{{{{}}^{{+{self.error}}}_{{-{self.below}}}}}"
+        return PLUS_MINUS + self.error if self.error else ""
+
+    @property
+    def has_zero_error(self) -> bool:
+        return bool(self.error) and not (self.error + self.below).strip("0.,")
+
+
+def error_text(sizes: Sequence[str]) -> str:
+    """What follows a number, given the printed `sides` of its error."""
+    if len(sizes) == 2:
+        return f" +{sizes[1]} −{sizes[0]}"
+    return f" ± {sizes[0]}" if sizes else ""
 
 
 def sign_tex(sign: str) -> str:
@@ -75,6 +96,8 @@ def as_number(value: Any) -> Any:
     """A real number as an int, a float or a Decimal, and anything else as None."""
     if getattr(value, "ndim", 0) != 0 or isinstance(value, str | bytes):
         return None
+    if getattr(value, "mask", False):
+        return math.nan  # a masked element of an array
     kind = getattr(getattr(value, "dtype", None), "kind", "")
     if kind == "f":
         return float(str(value))  # by way of its shortest spelling, a 32-bit 0.1 stays 0.1
@@ -145,7 +168,7 @@ def formatter(spec: object) -> Callable[[Any], str] | None:
 
 
 def _default_spec(number: float) -> str:
-    if isinstance(number, int):
+    if isinstance(number, int) or (number.is_integer() and abs(number) < 1e5):
         return "d"
     if is_exact(number, ".3g"):
         return ".3g"  # a threshold of 0.05 is not 0.0500
@@ -182,53 +205,109 @@ def never_zero(number: float, spec: str) -> Spelled:
     return spell(number, _own_spec(number, 2)) if number and spelled.is_zero else spelled
 
 
-def with_error(number: float, error: float, spec: str | None) -> Spelled:
-    """A number and its error, rounded alike: by default, to two digits of the error."""
-    largest = max(abs(number), error)
+def sides(error: Error | None) -> tuple[float, ...]:
+    """The sizes that make up an error: none, one or two."""
+    if error is None:
+        return ()
+    return error if isinstance(error, tuple) else (error,)
+
+
+def with_error(number: float, error: Error, spec: str | None) -> Spelled:
+    """A number and its error, rounded alike: by default, to two digits of the error.
+
+    Of an asymmetric error, the smaller side sets the digits.
+    """
+    sizes = sides(error)
+    largest = max(abs(number), *sizes)
+    smallest = min((size for size in sizes if size), default=0.0)
     found = re.fullmatch(r"(.*?)(?:\.(\d+))?([eEgG])", spec or "")
     if spec is not None and not found:
-        first = spell(number, spec)
-        return first._replace(error=spell(error, spec).digits)
-    is_extreme = 0 < largest < _SMALLEST_PLAIN or (largest >= 1e6 and (found or error >= 1e3))
+        below, above = spell(sizes[0], spec).digits, spell(sizes[-1], spec).digits
+        return spell(number, spec)._replace(error=above, below="" if below == above else below)
+    is_extreme = 0 < largest < _SMALLEST_PLAIN or (largest >= 1e6 and (found or smallest >= 1e3))
     exponent = _magnitude(largest) if is_extreme or (found and found[3] in "eE") else None
-    scaled, scaled_error = (x / 10.0 ** (exponent or 0) for x in (number, error))
+    scale = 10.0 ** (exponent or 0)
+    number, smallest = number / scale, smallest / scale
     if found:
         kept = int(found[2] or 6)
-        decimals = kept if found[3] in "eE" else decimals_for(scaled or scaled_error, kept)
+        decimals = kept if found[3] in "eE" else decimals_for(number or smallest, kept)
     else:
-        decimals = decimals_for(scaled_error, 2) if error else decimals_for(scaled, 3)
-        if number and spell(scaled, f".{decimals}f").is_zero:
-            decimals = decimals_for(scaled, 1)
-    prefix = found[1] if found else ""
-    return with_error(scaled, scaled_error, f"{prefix}.{decimals}f")._replace(exponent=exponent)
+        decimals = decimals_for(smallest, 2) if smallest else decimals_for(number, 3)
+        if number and spell(number, f".{decimals}f").is_zero:
+            decimals = decimals_for(number, 1)
+    plain_spec = f"{found[1] if found else ''}.{decimals}f"
+    scaled = (sizes[0] / scale, sizes[-1] / scale)
+    return with_error(number, scaled, plain_spec)._replace(exponent=exponent)
 
 
 def column_specs(numbers: Sequence[float], errors: Sequence[float] = ()) -> list[str] | None:
     """A format for each finite number of a column, or None if each needs its error's digits.
 
     A column has one number of decimals, which shows three digits of its largest number. It gets
-    up to two more if a number or an error would lose its second digit. Where that is not enough,
-    each number has digits of its own.
+    up to two more if any number needs them. Where that is not enough, each has those that it needs.
     """
-    sizes = [abs(x) for x in (*numbers, *errors) if x]
-    largest = max(map(abs, numbers), default=0.0) or max(sizes, default=1.0)
+    largest = max(map(abs, numbers), default=0.0) or max(errors, default=0.0) or 1.0
     decimals = decimals_for(largest, 3)
     if largest >= _LARGEST_PLAIN or decimals > _MOST_DECIMALS:
-        return None if errors else [_own_spec(x, 3) if x else ".0f" for x in numbers]
+        return None if errors else _scientific_specs(numbers)
     spread = max(numbers, default=0.0) - min(numbers, default=0.0)
     if largest * 1e-9 < spread < 10.0**-decimals:  # the numbers would all look alike
         decimals = decimals_for(spread, 1)
-    coarse = [x for x in sizes if abs(round(x, decimals) - x) > _TOLERANCE * x]
-    needed = max((_needed_decimals(x, 2) for x in coarse), default=decimals)
-    if needed <= decimals + (2 if largest < 1e4 else 0):
-        return [f".{needed}f"] * len(numbers)
+    # Where there are errors, they say how many digits mean anything.
+    least = {x: max(decimals, _needed_decimals(x, 2)) for x in (*numbers, *errors)}
+    needed = least if errors else _telling_apart(least)
+    most = max(needed.values(), default=decimals)
+    if not errors:  # 0.1249 and 0.1251 differ in two decimals, and are alike in three
+        most = max(_telling_apart(dict.fromkeys(numbers, most)).values(), default=most)
+    if most <= decimals + (2 if largest < 1e4 else 0):
+        return [f".{most}f"] * len(numbers)
     if errors:
         return None
-    digits = 2 if largest < 1 else 3
-    return [
-        _own_spec(x, digits) if x and _needed_decimals(x, digits) > decimals else f".{decimals}f"
-        for x in numbers
-    ]
+    if largest >= 1:
+        needed = _telling_apart({x: max(decimals, _needed_decimals(x, 3)) for x in numbers})
+    specs = []
+    for number in numbers:
+        if 0 < abs(number) < _SMALLEST_PLAIN and needed[number] > decimals:
+            specs.append(f".{max(1, needed[number] + _magnitude(number))}e")
+        else:
+            specs.append(f".{needed[number]}f")
+    return specs
+
+
+def _scientific_specs(numbers: Sequence[float]) -> list[str]:
+    """Three digits each, or up to five where fewer would print two numbers alike."""
+    distinct = {f"{x:.4e}" for x in numbers}
+    digits = 3
+    while len({f"{x:.{digits - 1}e}" for x in numbers}) < len(distinct) <= _MOST_COMPARED:
+        digits += 1
+    return [_own_spec(x, digits) if x else ".0f" for x in numbers]
+
+
+def _telling_apart(least: dict[float, int]) -> dict[float, int]:
+    """Raise each number's decimals until it prints as neither a landmark nor its neighbour.
+
+    Readers compare a ratio with 1, a share with 1 or 100, and a p value with its thresholds.
+    """
+    ordered = sorted(least)
+    landmarks = [-1.0, 1.0]
+    if ordered and ordered[0] >= 0 and ordered[-1] <= 100:
+        landmarks += _THRESHOLDS if ordered[-1] <= 1 else [100.0]
+    needed = dict(least)
+    for number in ordered:
+        if not math.isclose(number, round(number, needed[number]), rel_tol=1e-6):
+            while round(number, needed[number]) in landmarks:
+                needed[number] += 1
+    pairs = list(pairwise(ordered))
+    if len(ordered) > _MOST_COMPARED:
+        pairs = [pairs[0], pairs[-1]]
+    for low, high in pairs:
+        if math.isclose(low, high, rel_tol=1e-4):
+            continue
+        decimals = min(needed[low], needed[high])
+        while round(low, decimals) == round(high, decimals):
+            decimals += 1
+        needed[low], needed[high] = max(needed[low], decimals), max(needed[high], decimals)
+    return needed
 
 
 def p_value(p: float, floor: float) -> tuple[str, Spelled]:

@@ -23,6 +23,8 @@ class Grid:
     columns: Sequence[Sequence[Cell]]
     labels: int  # how many columns hold row labels
     titles: Sequence[str]  # each column's name in messages and in the source data
+    footer: int = 0  # how many of the last rows stand under a rule
+    notes: Sequence[Cell] = ()  # paragraphs under the table
 
     def text(self) -> TableText:
         rows = [[cell.text for cell in row] for row in zip(*self.columns, strict=True)]
@@ -36,11 +38,16 @@ def table_tex(grid: Grid, *, long: bool) -> str:
     )
     header = "".join(_header(grid))
     body = "".join(_rows(grid, columns, long=long))
+    command = "\\pgfpress@tablelong" if long and body else "\\pgfpress@tablewhole"
+    notes = ""
+    if grid.notes:
+        paragraphs = "\\endgraf ".join(note.parts[0] for note in grid.notes)
+        notes = f"\\pgfpress@tablenotes{{{len(sides)}}}{{{paragraphs}}}\n"
+        command = f"\\pgfpress@tablemeasure{command}"
     tabular = (
         f"\\begin{{tabular}}#1{{{''.join(sides)}}}\n\\toprule\n{header}"
-        f"{body}\\bottomrule\n\\end{{tabular}}"
+        f"{body}\\bottomrule\n{notes}\\end{{tabular}}"
     )
-    command = "\\pgfpress@tablelong" if long and body else "\\pgfpress@tablewhole"
     return (
         f"{grid.text().comments()}{''.join(measures)}"
         f"\\def\\pgfpress@tablebody#1{{{tabular}}}%\n{command}\n"
@@ -108,6 +115,8 @@ def _rows(grid: Grid, columns: Sequence[Sequence[str]], *, long: bool) -> Iterat
             same += 1
         gap = "\\pgfpress@tablegap " if is_grouped and number and not same else ""
         cells = row if long else [""] * same + list(row[same:])
+        if number == len(columns[0]) - grid.footer:
+            yield "\\midrule\n"
         yield f"{gap}{_BREAK if long else ''}{_row(cells)}\n"
 
 

@@ -73,6 +73,9 @@ def errors(output: str) -> list[TexError]:
             # TeX breaks the context line right after the offending command.
             context = next((x for x in after[:2] if re.search(r"\\\S+\s*$", x)), "")
             message += "".join(f" {name}" for name in re.findall(r"(\\[^\\\s]+)\s*$", context))
+        elif message.startswith("Use of \\???"):
+            # This is how \fpeval and other expandable code raise an error. Its text is the context.
+            message = "".join(after[1:2]).strip().removeprefix("! ").removeprefix("LaTeX Error: ")
         elif continued := re.match(r"(?:\(\w+\))?\s{4,}(\S.*)", after[0]):
             message += " " + continued[1].rstrip(".")
         file = match["file"] and match["file"].removeprefix("./")
