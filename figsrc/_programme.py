@@ -93,7 +93,8 @@ class _Entry:
         if "$" in str(value) and _EATEN_BACKSLASH.search(str(value)):
             remedy = "Write text with backslashes in 'single quotes'."
             raise self.error(f"has a '{key}' whose backslash TOML read as an escape", remedy)
-        text = " ".join(str(value).split())
+        lines = (" ".join(line.split()) for line in str(value).splitlines())
+        text = "\n".join(filter(None, lines))
         if not (text or optional or key in MAY_BE_EMPTY):
             raise self.error(f"has an empty '{key}'", "Fill it in.")
         return text

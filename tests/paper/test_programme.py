@@ -54,11 +54,16 @@ def test_every_row_has_a_cell_for_every_tier(read):
         ('key = "exact"', 'key = "Exact"'),
         ("[[tier]]", "[tier]"),
         ("#3d7eb8", "3d7eb8"),
-        ('"several parents"', '"""\n  several\n\tparents\n"""\nexact = ""'),
+        ('"several parents"', '"""\n  several \tparents\n"""\nexact = ""'),
     ],
 )
 def test_a_table_as_people_type_it_reads_the_same(read, old, new):
     assert read(TABLE.replace(old, new)) == read(TABLE)
+
+
+def test_a_typed_line_break_is_kept(read):
+    table = read(TABLE.replace('"several parents"', '"""\n  several\n\tparents\n"""'))
+    assert "several\nparents" in [row.definition for row in table.rows]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
