@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from pgfpress.backend.text_metrics import TextMetrics
@@ -30,11 +31,18 @@ from pgfpress.probe.model import END, Slot
 from pgfpress.project import Document, Project
 from pgfpress.project.journals import Journal, rules_for
 from pgfpress.project.load import setting_error
-from pgfpress.script.overrides import overrides
 from pgfpress.text.glyphs import LabelError
 
 _LEAST_TEXT, _GREATEST_TEXT = 6.0, 12.0  # pt, where the journal has no firm rule
 _LEAST_OF_CAPTION, _GREATEST_OF_CAPTION = 0.5, 1.3
+_FONTS = "the fonts are the manuscript's"
+_PREAMBLE = "labels are set under the manuscript's own preamble"
+_IGNORED: dict[Any, str] = {
+    **dict.fromkeys(("font.serif", "font.sans-serif", "font.monospace"), _FONTS),
+    "mathtext.fontset": _FONTS,
+    **dict.fromkeys(("pgf.preamble", "text.latex.preamble"), _PREAMBLE),
+    "pgf.texsystem": "the engine is the manuscript's",
+}
 
 
 @dataclass(frozen=True)
@@ -99,7 +107,7 @@ def render_figure(
             # The author's own picture has no label that is wrapped or left out.
             with drawer.as_saved() as own:
                 extra = to.extract(own)
-    for text in overrides(target.fit, options):
+    for text in _overridden(target.fit, options):
         note(text)
     for text in filter(None, (ties.note(said), *fitted.notes, fitted.report.summary)):
         note(f"{to.name}: {text}")
@@ -183,3 +191,21 @@ def _rules(to: Destination) -> Journal:
         if rules := rules_for(to.project, to.document):
             return rules
     return Journal("", "", min_text=_LEAST_TEXT)
+
+
+def _overridden(fit: str, options: Mapping[str, Any]) -> Iterator[str]:
+    """Yield a note for each setting that has no effect, since the manuscript decides.
+
+    `options` are savefig's. The notes name no figure, so that a build prints each only once.
+    """
+    if fit != "scale" and "tight" in (
+        str(options.get("bbox_inches")),
+        mpl.rcParams["savefig.bbox"],
+    ):
+        yield "a tight box keeps the width: the content is fitted inside it"
+        default = mpl.rcParamsDefault["savefig.pad_inches"]
+        if options.get("pad_inches") is not None or mpl.rcParams["savefig.pad_inches"] != default:
+            yield 'pad_inches has no effect unless fit = "scale": the content fills the slot'
+    for key, reason in _IGNORED.items():
+        if mpl.rcParams[key] != mpl.rcParamsDefault[key]:
+            yield f"{key} has no effect: {reason}"
