@@ -117,7 +117,9 @@ def test_a_description_is_the_alt_text_and_reaches_the_class(paper):
     assert "no mc to end" not in pdf.log
     structure = subprocess.check_output(["pdfinfo", "-struct", pdf.path], text=True)
     assert structure.count("Figure") >= 2
-    assert sorted(alt_texts(pdf.path)) == [DESCRIPTION, "b"]
+    assert [text for text in alt_texts(pdf.path) if text] == [DESCRIPTION]
+    said = paper.run("check")
+    assert "b: it has no alt text" in said and "a: it has no alt text" not in said
 
 
 def alt_texts(path):

@@ -28,6 +28,7 @@ WAIVABLE = (
     *("fit", "height", "scaled", "greyscale", "colour-blind", "same-colour", "unused"),
     *("uneven-text", "series-colour", "unchecked", "unverified", "table-width", "table-length"),
     *("old-number", "typed-number"),
+    "alt-text",
 )
 _LONGEST_QUOTE = 50
 _MOST_BOXES = 60

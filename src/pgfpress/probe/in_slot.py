@@ -29,8 +29,8 @@ def in_slot(body: str, name: str, slot: Slot, description: str = "") -> str:
         before.append(f"\\pgfpress@search{{{slot.via}}}")
     if "takes descriptions" in slot.traits and description.strip():
         before.append(f"\\pgfpress@describe{{{_in_hex(description)}}}")
-    if "tagged" in slot.traits:  # with no description, LaTeX too takes a picture's name
-        before.append(f"\\pgfpress@tag{{{_in_hex(description.strip() or name)}}}")
+    if "tagged" in slot.traits:
+        before.append(f"\\pgfpress@tag{{{_in_hex(description)}}}")
         after.append("\\pgfpress@endtag")
     return "".join(f"{line}%\n" for line in before) + body + "".join(f"{x}%\n" for x in after)
 

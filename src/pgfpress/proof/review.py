@@ -199,6 +199,10 @@ def _reviewed(
         found += subject.report("latex", "error", remedy, [Violation(f"LaTeX: {piece.error}")])
     if slot:
         found += _misfits(subject, slot, piece.placing.is_turned)
+        if "tagged" in slot.traits and stored and not stored.description.strip():
+            remedy = 'Describe it: fig.savefig(NAME, metadata={"Description": "..."}).'
+            cause = "it has no alt text, although the document is tagged"
+            found += subject.report("alt-text", "warning", remedy, [Violation(cause)])
     elif not state.probe.stopped:
         remedy = f"Add \\input{{{document.figs_prefix}/{name}.{piece.kind}}}, or stop saving it."
         found += subject.report(
