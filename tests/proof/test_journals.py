@@ -64,6 +64,7 @@ def test_a_bad_rule_is_refused(paper, settings, message):
     ("preamble", "name"),
     [
         (r"\documentclass[preprint,12pt]{elsarticle}", "elsevier"),
+        (r"\documentclass{article}\bibliographystyle{plos2015}", "plos"),
         ("\\documentclass[aps,%\n  prl]{revtex4-2}", "aps"),
         (r"\documentclass[aip,jcp]{revtex4-2}", "general"),
         (r"\documentclass[sigconf]{acmart}", "acm"),
@@ -93,7 +94,7 @@ def test_every_built_in_journal_has_valid_rules_and_a_source(paper):
         assert found.source
         assert found.min_text
         assert found.letters in LETTER_STYLES
-        assert table.keys() - vars(found).keys() <= {"classes", "packages", "unless"}
+        assert table.keys() - vars(found).keys() <= {"classes", "packages", "styles", "unless"}
 
 
 def test_general_rules_fill_the_gaps_and_allow_any_width(paper):

@@ -33,10 +33,12 @@ def built_in_journals() -> dict[str, dict[str, Any]]:
 def detect_journal(main: Path, seen: set[Path] | None = None) -> str:
     """The name of a built-in journal. A conference's package counts for more than the class.
 
+    The style of the bibliography counts last, for a template that has no class of its own.
+
     An empty set in `seen` is filled with the paths that the answer depends on, present or not.
     """
     loaded = list(_loaded(main, main.parent, set() if seen is None else seen))
-    for key, wanted in (("packages", ".sty"), ("classes", ".cls")):
+    for key, wanted in (("packages", ".sty"), ("classes", ".cls"), ("styles", ".bst")):
         for name, options in ((n, o) for suffix, n, o in loaded if suffix == wanted):
             for journal, table in built_in_journals().items():
                 matches = any(fnmatchcase(name, pattern) for pattern in table.get(key, ()))
@@ -102,6 +104,8 @@ def _loaded(
         for name in (name.strip().removesuffix(suffix) for name in use.last.text.split(",")):
             yield suffix, name.rpartition("/")[2].lower(), set(re.findall(r"\w+", options))
             yield from _loaded(top / f"{name}{suffix}", top, seen)
+    for use in commands(code(source), {"bibliographystyle": "{"}):  # which may stand in the body
+        yield ".bst", use.last.text.strip().rpartition("/")[2].lower(), set()
     for found in inputs(preamble, top, folder):
         for part in found.candidates():
             yield from _loaded(part, top, seen, found.folder_within(part))
