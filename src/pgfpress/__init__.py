@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from pgfpress.api.cache import cache
     from pgfpress.api.inputs import bundle, depends, document, runs
+    from pgfpress.api.panel_data import panel_data
     from pgfpress.api.panels import legend, letter, panels, size
     from pgfpress.api.place import place
     from pgfpress.api.tables import table
@@ -31,6 +32,7 @@ __all__ = [
     "interval",
     "legend",
     "letter",
+    "panel_data",
     "panels",
     "place",
     "preview",
@@ -49,6 +51,7 @@ _HOMES = {
     "notebook": ("preview",),
     "api.cache": ("cache",),
     "api.inputs": ("bundle", "depends", "document", "runs"),
+    "api.panel_data": ("panel_data",),
     "api.place": ("place",),
     "api.tables": ("table",),
     "api.panels": ("legend", "letter", "panels", "size"),

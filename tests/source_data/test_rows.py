@@ -249,13 +249,13 @@ def test_seaborn_hues(ax, draw, x):
 @pytest.mark.parametrize(
     ("draw", "said"),
     [
-        (lambda ax: ax.figure.colorbar(ax.imshow([[1, 2]])), "an image"),
-        (lambda ax: ax.pcolormesh([[1, 2]]), "a colour mesh"),
+        (lambda ax: ax.imshow([[(0.1, 0.2, 0.3)]]), "an image"),
+        (lambda ax: ax.pcolormesh([[1, 2], [3, 4]], shading="gouraud"), "a colour mesh"),
         (lambda ax: ax.contour([[1, 2], [3, 4]]), "contours"),
         (lambda ax: ax.quiver([1], [1]), "a field of arrows"),
         (lambda ax: ax.pie([1, 2]), "the wedges of a pie"),
         (lambda ax: ax.hexbin([1, 2], [1, 2], gridsize=2), "polygons"),
-        (lambda ax: ax.hist([1, 2], histtype="step"), "polygons"),
+        (lambda ax: ax.fill([0, 0, 1, 1], [0, 2, 2, 0]), "polygons"),
         (lambda ax: ax.axline((0, 0), slope=1), "an unbounded sloping line"),
         (lambda ax: ax.figure.add_subplot(projection="3d").plot([1], [2], [3]), "a 3D plot"),
     ],
@@ -333,3 +333,34 @@ def test_the_limits_of_a_funnel_plot_are_no_violin(ax):
     error = np.linspace(0, 1, 50)
     ax.fill_betweenx(error, 0.5 - 2 * error, 0.5 + 2 * error)
     assert (len(rows(ax)), read(ax).uncovered) == (50, [])
+
+
+@pytest.mark.parametrize("orientation", ["vertical", "horizontal"])
+@pytest.mark.parametrize(
+    ("kind", "stacked"), [("step", False), ("stepfilled", False), ("stepfilled", True)]
+)
+def test_a_step_histogram_has_the_rows_of_its_bars(ax, kind, stacked, orientation):
+    samples = {"a": [1, 1, 2, 5, 5, 5], "b": [1, 3, 3]}
+    options = {"bins": [0, 2, 3, 4, 6], "stacked": stacked, "orientation": orientation}
+    ax.hist(list(samples.values()), label=list(samples), histtype=kind, **options)
+    counts = {"a": [2, 1, 0, 3], "b": [1, 0, 2, 0]}
+    assert sorted(rows(ax)) == [
+        (name, x, y, _, _)
+        for name in samples
+        for x, y in zip([1, 2.5, 3.5, 5], counts[name], strict=True)
+    ]
+
+
+def test_a_heat_map_has_a_series_for_each_row(ax):
+    frame = pd.DataFrame([[7, np.nan], [3, 9.5]], index=["f", "m"], columns=["low", "high"])
+    notes = np.array([["7", ""], ["<5", "9.5"]])
+    sns.heatmap(frame, ax=ax, annot=notes, fmt="", cbar_kws={"label": "Cases"})
+    assert rows(ax) == [("f", "low", 7, _, _), ("m", "low", "<5", _, _), ("m", "high", 9.5, _, _)]
+    assert (read(ax).frames[0].y, read(ax).uncovered) == ("Cases", [])
+
+
+@pytest.mark.parametrize(("origin", "first", "last"), [("upper", "3", "1"), ("lower", "1", "3")])
+def test_an_image_of_numbers_follows_its_extent_and_its_limits(ax, origin, first, last):
+    ax.imshow([[1, 2], [3, 4]], extent=(0, 20, 0, 4), origin=origin)
+    ax.set_xlim(0, 10)
+    assert rows(ax) == [(first, 5, 1, _, _), (last, 5, 3, _, _)]

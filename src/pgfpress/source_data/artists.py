@@ -18,6 +18,7 @@ from matplotlib.lines import AxLine, Line2D
 from matplotlib.quiver import Barbs, Quiver
 
 from pgfpress.source_data.distributions import boxes
+from pgfpress.source_data.heat_maps import heat_maps
 from pgfpress.source_data.marks import (
     DataMark,
     Datum,
@@ -47,10 +48,12 @@ _UNCOVERED: tuple[tuple[Any, str], ...] = (
 class Reading:
     def __init__(self, axes: Axes) -> None:
         self.marks: list[DataMark] = []
-        self.uncovered = ["an image" for image in axes.images if image.get_visible()]
+        self.heat_maps = heat_maps(axes)
+        read = {each.artist for each in self.heat_maps}
+        self.uncovered = ["an image" for x in axes.images if x.get_visible() and x not in read]
         self.uncovered += ["a table" for table in axes.tables if table.get_visible()]
         self._axes = axes
-        drawn = {*axes.lines, *axes.collections, *axes.patches}
+        drawn = {*axes.lines, *axes.collections, *axes.patches} - read
         self._left = {a: None for a in axes.get_children() if a in drawn and a.get_visible()}
         self._read_containers()
         found, parts = boxes([a for a in self._left if isinstance(a, Line2D) or _is_outline(a)])
@@ -145,6 +148,10 @@ class Reading:
             centres = [_centre(start, end - start) for start, end in pairwise(edges)]
             data = points(list(zip(centres, values, strict=True)))
             return [DataMark("bars", data, look, label, artist.orientation == "horizontal")]
+        if type(artist) is patches.Polygon:
+            for sideways in (False, True):
+                if steps := _steps(artist, sideways):
+                    return [DataMark("bars", steps, look, label, sideways)]
         if type(artist) is collections.LineCollection:
             for sideways in (False, True):
                 ranges = _whiskers(artist, sideways)
@@ -185,6 +192,32 @@ def _centre(start: float, width: float) -> float:
     """A bar's centre. matplotlib stores only its edge, so the arithmetic's error is rounded off."""
     digits = 14 - math.floor(math.log10(max(abs(start), abs(width)) or 1))
     return round(float(start + width / 2), digits) + 0.0
+
+
+def _steps(polygon: patches.Polygon, sideways: bool) -> list[Datum]:
+    """The bins of a step histogram, or none if the polygon is no such thing.
+
+    Its outline goes up and along the top of each bin, and down after the last. A filled one then
+    returns along the bottoms, which are the tops of another if they are stacked.
+    """
+    outline = list(pairs(polygon.get_xy(), sideways))
+    is_filled = polygon.get_closed()
+    count, rest = divmod(len(outline) - 1, 4) if is_filled else divmod(len(outline) - 2, 2)
+    if rest or count < 1 + is_filled:  # one filled bin cannot be told from any rectangle
+        return []
+    found = []
+    for index in range(count):
+        foot, left, right, below = outline[2 * index : 2 * index + 4]
+        if not (foot[0] == left[0] < right[0] == below[0] and left[1] == right[1]):
+            return []
+        base = 0.0
+        if is_filled:
+            bottom = outline[4 * count - 2 * index - 1]
+            if bottom[0] != right[0]:
+                return []
+            base = bottom[1]
+        found.append(Datum(_centre(left[0], right[0] - left[0]), left[1] - base, base=base))
+    return found
 
 
 def _whiskers(collection: collections.Collection, sideways: bool) -> list[Datum] | None:

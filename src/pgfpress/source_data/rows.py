@@ -15,6 +15,8 @@ from pgfpress.layout.panels import panel_letters
 from pgfpress.layout.render import DrawnFigure
 from pgfpress.source_data import distributions, legends
 from pgfpress.source_data.artists import Reading
+from pgfpress.source_data.given import Given, given_for
+from pgfpress.source_data.heat_maps import HeatMap
 from pgfpress.source_data.marks import DataMark, one_line
 from pgfpress.source_data.ranges import join_ranges
 from pgfpress.source_data.scales import Cell, Scale
@@ -41,13 +43,16 @@ class Frame:
     series: list[str]
     # For "x" and "y", the labels that the script gave to ticks, by their positions.
     ticks: dict[str, dict[str, str]] = field(default_factory=dict)
+    rows: str = ""  # in a heat map each series is a row, and this is the label of their axis
 
 
-@dataclass(frozen=True)
+@dataclass
 class SourceData:
     rows: list[Row] = field(default_factory=list)
     frames: list[Frame] = field(default_factory=list)
     uncovered: list[str] = field(default_factory=list)  # such as "panel B: an image"
+    given: list[tuple[str, Given]] = field(default_factory=list)  # each after its panel's letter
+    panels: int = 0
 
 
 def extract(drawn: DrawnFigure) -> SourceData:
@@ -61,7 +66,11 @@ def source_data(figure: Figure) -> SourceData:
         if axes.get_visible() and axes.get_label() != "<colorbar>":
             panels.setdefault(letter, []).append(axes)
     for letter, layers in panels.items():
-        _read_panel(letter, layers, found)
+        given = [(letter, table) for axes in layers for table in given_for(axes)]
+        found.given += given
+        if not given:
+            _read_panel(letter, layers, found)
+    found.panels = len(panels)
     if figure.images:
         found.uncovered.append("an image outside the panels")
     return found
@@ -71,7 +80,8 @@ def _read_panel(letter: str, layers: Sequence[Axes], found: SourceData) -> None:
     holders: list[Artist] = [*layers, layers[0].figure, layers[0].figure.figure]
     legend = legends.entries(holders)
     uncovered = ["a 3D plot" for axes in layers if axes.name == "3d"]
-    marks = {axes: _marks(axes, legend, uncovered) for axes in layers if axes.name != "3d"}
+    readings = {axes: Reading(axes) for axes in layers if axes.name != "3d"}
+    marks = {axes: _marks(axes, each, legend, uncovered) for axes, each in readings.items()}
     legends.label([mark for each in marks.values() for mark in each], legend)
     marks = {axes: each for axes, each in marks.items() if each}
     used: set[str] = set()
@@ -90,13 +100,35 @@ def _read_panel(letter: str, layers: Sequence[Axes], found: SourceData) -> None:
         relabelled = {"x": Scale(x).relabelled(), "y": Scale(y).relabelled()}
         ticks = {key: labels for key, labels in relabelled.items() if labels}
         found.frames.append(Frame(letter, titles[0], titles[1], names, ticks))
+    for axes, reading in readings.items():
+        for heat_map in reading.heat_maps:
+            _add_heat_map(letter, axes, heat_map, used, found)
     found.uncovered.extend(f"panel {letter}: {what}" for what in dict.fromkeys(uncovered))
 
 
+def _add_heat_map(
+    letter: str, axes: Axes, heat_map: HeatMap, used: set[str], found: SourceData
+) -> None:
+    """Each row of the map is a series, with the columns as x and the cells' values as y."""
+    names: dict[Cell, str] = {}
+    for row, column, value in heat_map.cells:
+        if row not in names:
+            name = row if isinstance(row, str) else f"{row:.15g}"
+            while name in used:
+                name = _qualified(name, "heat map")
+            names[row] = name
+        found.rows.append(Row(letter, names[row], column, value, None, None))
+    used.update(names.values())
+    relabelled = {"x": Scale(axes.xaxis).relabelled(), "series": Scale(axes.yaxis).relabelled()}
+    ticks = {key: labels for key, labels in relabelled.items() if labels}
+    x, y = one_line(axes.get_xlabel()) or "column", one_line(axes.get_ylabel()) or "row"
+    quantity = heat_map.quantity or "value"
+    found.frames.append(Frame(letter, x, quantity, list(names.values()), ticks, rows=y))
+
+
 def _marks(
-    axes: Axes, legend: Sequence[legends.LegendEntry], uncovered: list[str]
+    axes: Axes, reading: Reading, legend: Sequence[legends.LegendEntry], uncovered: list[str]
 ) -> list[DataMark]:
-    reading = Reading(axes)
     uncovered += reading.uncovered
     inner = distributions.without_outlines(reading.marks, (Scale(axes.xaxis), Scale(axes.yaxis)))
     if inner is not None:

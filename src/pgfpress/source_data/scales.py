@@ -64,6 +64,13 @@ class Scale:
             return str(moment.replace(tzinfo=None)).removesuffix(" 00:00:00")
         return position
 
+    def cells(self, centres: Sequence[float]) -> list[Cell]:
+        """What a heat map's rows or columns stand for: their ticks' labels, if each has one."""
+        labels = [self._ticks.get(centre) for centre in centres]
+        if self._renames and all(labels):
+            return list(labels)
+        return [self.value(centre) for centre in centres]
+
     def places(self, mark: DataMark, neighbours: Sequence[DataMark]) -> list[Cell]:
         """Where a mark's data stand. Bars side by side all stand at their group's tick."""
         positions = [datum.at for datum in mark.data]
