@@ -38,11 +38,13 @@ a.plot(x, y, label=r"see \ref{fig:map}")
 a.fill_between(x, y - 2, y + 2, color="#0000ff", alpha=0.5, lw=0)
 a.legend(loc="upper left")
 b.bar(["=1+1", "b"], [1 / 3, 2], yerr=0.25)
+b.set(xlabel="Group", ylabel="Mass (g)")
 fig.savefig("lines.pdf", metadata={"Description": "A line and two bars."})
 pgfpress.value("gain", 0.25, ".0%")
 
 fig, ax = plt.subplots(figsize=(3, 2), layout="constrained")
 ax.imshow(np.arange(600 * 900).reshape(600, 900) % 251, interpolation="none")
+pgfpress.panel_data(ax, {"site": ["north", "south"], "depth": [1.5, None]})
 fig.savefig("map.pdf")
 
 pgfpress.template("scheme.j2", "scheme")

@@ -25,7 +25,7 @@ def citing(root, backend):
 def archived_database(paper):
     assert "the same as the paper's" in paper.run("export", "arxiv", "--out", "a.tar.gz")
     with tarfile.open(paper.root / "a.tar.gz") as archive:
-        assert sorted(archive.getnames()) == ["figs/a.pgf.tex", "main.tex", "outside/shared.bib"]
+        assert sorted(archive.getnames()) == ["figs/a.pdf", "main.tex", "outside/shared.bib"]
         return archive.extractfile("outside/shared.bib").read().decode()
 
 

@@ -43,12 +43,11 @@ def refusal(paper, **options):
     return str(caught.value)
 
 
-def test_it_holds_exactly_what_the_paper_reads(archive, built):
-    (sidecar,) = built.figs.glob("map-*.pdf")
+def test_it_holds_exactly_what_the_paper_reads(archive):
     assert set(members(archive)) == {
         *("main.tex", "main.bbl", "main-part.tex", "local.cls", "parts/intro.tex"),
-        *("outside/macros.tex", "outside/img/logo.png", "figs/values.tex", f"figs/{sidecar.name}"),
-        *("figs/lines.pgf.tex", "figs/map.pgf.tex", "figs/scheme.tikz.tex"),
+        *("outside/macros.tex", "outside/img/logo.png", "figs/lines.pdf", "figs/map.pdf"),
+        "figs/scheme.pdf",
         "anc/si.pdf",
     }
 
@@ -121,7 +120,7 @@ def test_pages_that_differ_are_no_success(paper):
     paper.manuscript(
         body=r"\ifnum0\pdffilesize{../tex/flag.txt}0=0 \pdffilesize{../tex/flag.txt}x\fi"
     )
-    assert "page 1 of the archive differs" in refusal(paper)
+    assert "page 1 of the export differs" in refusal(paper)
 
 
 @pytest.mark.parametrize(("name", "said"), [("my part.tex", "' '"), (".parts/a.tex", "hidden")])
@@ -213,7 +212,7 @@ def test_it_holds_nothing_that_the_paper_does_not_print(private):
     held, said = private
     assert set(held) == {
         *("main.tex", "main.bbl", "one.tex", "made.tex", "notes.tex", "si.aux", "logo.pdf"),
-        *("house.cls", "housefonts.sty", "house.bst", "figs/values.tex", "anc/si.pdf"),
+        *("house.cls", "housefonts.sty", "house.bst", "anc/si.pdf"),
         "a_b__1_.png",
     }
     assert [name for name, content in held.items() if b"secret" in content] == []
@@ -228,12 +227,13 @@ def test_the_scanner_finds_every_file_and_no_name_without_a_file(private):
     assert "pdftex" not in main
 
 
-def test_a_cleaning_that_changes_the_pages_is_given_up_and_named(paper):
+def test_what_cannot_be_plain_or_cleaned_stays_and_is_named(paper):
     values = {"a.n": Value("7", "7", "a.py")}
     paper.write("tex/figs/values.tex", values_file(values))
-    paper.manuscript(preamble=r"\input{figs/values.tex}\def\n#1{\result{#1.n}}", body=r"\n{a}")
+    paper.manuscript(preamble=r"\input{figs/values.tex}\def\n#1;{\result{#1.n}}", body=r"\n a;")
     held, said = export(paper)
     assert b"a.n" in held["figs/values.tex"] and "holds every published value" in said
+    assert "tex/figs/values.tex stays as it was generated" in said
 
 
 def test_a_font_chosen_by_its_name_is_refused(paper, monkeypatch):

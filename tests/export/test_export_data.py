@@ -24,15 +24,25 @@ def test_tables_hold_what_was_drawn(exported):
         "B,,b,2,1.75,2.25",
     ]
     book = openpyxl.load_workbook(out / "source-data.xlsx")
-    assert book.sheetnames == ["lines", "map", "extra"]
-    assert [cell.value for cell in book["lines"][5]][:4] == ["B", None, "=1+1", 1 / 3]
+    assert book.sheetnames == ["Figure 1A", "Figure 1B", "Figure 2", "extra"]
+    assert list(book["Figure 1B"].values)[:2] == [
+        ("series", "Group", "Mass (g)", "low", "high"),
+        (None, "=1+1", 1 / 3, 1 / 3 - 0.25, 1 / 3 + 0.25),
+    ]
+
+
+def test_a_table_that_the_script_gives_keeps_its_columns(exported):
+    out, _ = exported
+    assert (out / "map.panel-A.csv").read_text() == "site,depth\nnorth,1.5\nsouth,\n"
+    book = openpyxl.load_workbook(out / "source-data.xlsx")
+    assert list(book["Figure 2"].values)[:2] == [("site", "depth"), ("north", 1.5)]
 
 
 def test_a_supplements_figure_is_there_and_the_rest_is_named(exported):
     out, said = exported
     assert (out / "extra.csv").read_text().endswith("A,,7,8,,\n")
     assert not (out / "spare.csv").exists()
-    for line in ("spare: left out", "map: not covered: panel A: an image", "scheme: not covered"):
+    for line in ("spare: left out", "scheme: not covered"):
         assert line in said
 
 

@@ -5,14 +5,18 @@ import pytest
 from PIL import Image
 from pytest import approx
 
+from pgfpress.export import same_print
 from support import Paper, Pdf
 
 pytestmark = pytest.mark.xdist_group("floats")
 MAIN = r"""
 \documentclass{article}
-\usepackage{pgf,graphicx,subcaption,float,wrapfig,rotating,xr,hyperref}
+\usepackage{pgf,graphicx,subcaption,float,wrapfig,rotating,xr,lastpage,hyperref}
 \externaldocument{si}
 \AddToHook{shipout/background}{\put(250,-250){Watermark}}
+\newbox\page \def\ship{\plain\vbox{\vbox to0pt{\vss\hbox{Review copy}\kern1cm}\box\page}}
+\def\wait{\ifvoid\page\expandafter\aftergroup\fi\ship}
+\AtBeginDocument{\let\plain\shipout\def\shipout{\afterassignment\wait\global\setbox\page}}
 \begin{document}
 \begin{figure}[p]
 \begin{subfigure}{.48\linewidth}\input{figs/a.pgf}\caption{Left}\end{subfigure}\hfill
@@ -101,3 +105,10 @@ def test_the_supplement_has_its_own_rendering_and_captions(exported):
         "Figure 1 (a)\nLegend one.\n\nFigure 2\nLegend two.\n" in (out / "captions.txt").read_text()
     )
     assert "FigureS1:LegendS." in Pdf(out / "upload/si.pdf").text()
+
+
+def test_a_file_is_held_to_what_the_paper_prints(exported):
+    upload = exported[0] / "upload"
+    paper = same_print.pages_of(upload / "si.pdf")
+    assert same_print.not_in_paper((upload / "FigureS2.pdf").read_bytes(), paper, 1) == ""
+    assert same_print.not_in_paper((upload / "Figure3.pdf").read_bytes(), paper, 1)

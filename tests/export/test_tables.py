@@ -4,6 +4,7 @@ import io
 import openpyxl
 
 from pgfpress.export import data
+from pgfpress.export.sheets import Sheet
 from pgfpress.source_data.rows import Row
 
 LABELS = ["=1+1", "+ drug", "-ve", "@home", "-5", "-", 'a, "b"', "µ −1", "#N/A", "007"]
@@ -11,7 +12,8 @@ ROWS = [Row("A", label, label, 0.1 + 0.2, -1e-300, None) for label in LABELS]
 
 
 def workbook(sheets):
-    return openpyxl.load_workbook(io.BytesIO(data.as_workbook(sheets)))
+    named = [Sheet(name, Row._fields, rows) for name, rows in sheets.items()]
+    return openpyxl.load_workbook(io.BytesIO(data.as_workbook(named)))
 
 
 def test_csv_has_every_digit_and_no_formula():

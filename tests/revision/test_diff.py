@@ -6,6 +6,7 @@
 import ctypes
 import re
 import subprocess
+from types import SimpleNamespace
 
 import pypdfium2
 import pytest
@@ -17,6 +18,7 @@ from pgfpress.export.diff import latexdiff
 from pgfpress.export.diff.text import Manuscript
 from pgfpress.export.diff.write import write_diff
 from pgfpress.export.folder import Messages
+from pgfpress.revision.history import Revision
 from support import Paper, Pdf
 
 pytestmark = pytest.mark.xdist_group("diff")
@@ -29,7 +31,7 @@ MAIN = r"""
 \begin{document}
 \input{parts/intro}
 \InputIfFileExists{result.tex}{}{} \chap{aim} \csname input\endcsname{hidden}
-With \tool, \slope, a force of \num{\result{force}}, and \result{same} runs. \result{note}
+With \tool, \slope, a force of \qty{\result{force}}{\newton}, and \result{same} runs. \result{note}
 \input{figs/scores.tex} \input{figs/order.tex} \input{figs/fixed.tex}
 
 \begin{minipage}{5cm}\input{figs/moved.pgf}\end{minipage}
@@ -114,7 +116,7 @@ def revised(tmp_path_factory):
         paper.edit("figsrc/all.py", old, new)
     Image.new("RGB", (9, 9), "yellow").save(paper.root / "tex/photo.png")
     paper.built = paper.run()
-    return paper, paper.run("diff", "HEAD", "--out", "changes.pdf")
+    return paper, paper.run("diff", "HEAD", "--out", "changes.pdf", "--values", "was.tex")
 
 
 def test_words_macros_values_and_cells_are_marked_and_nothing_else(revised):
@@ -130,9 +132,9 @@ def test_text_is_marked_however_it_is_input_or_else_its_file_is_named(revised):
     paper, said = revised
     red, blue = coloured(paper.root / "changes.pdf")
     assert "raisedmodest" in red and "loweredbold" in blue
-    assert re.findall("warning: (.*)", said) == [
-        "tex/hidden.tex has changed, but that is not marked"
-    ]
+    file, passage = re.findall("warning: (.*)", said)
+    assert file == "tex/hidden.tex has changed, but that is not marked"
+    assert re.fullmatch('not marked: ".*modest one With.*" is now ".*bold two With.*"', passage)
 
 
 def test_build_proof_and_diff_agree(revised):
@@ -205,3 +207,30 @@ def test_inputs_are_put_in_place_without_new_paragraphs(tmp_path):
     contents = {tmp_path / name: data for name, data in held.items()}
     found = Manuscript.read(tmp_path / "main.tex", contents.get)
     assert found == Manuscript("\\def\\x{\\input{a}}", "a %\nb \\PGFPRESSfolder{d/}%\nf\n")
+
+
+def test_a_revision_enters_submodules_and_reads_files_in_lfs(paper):
+    paper.write("tex/main.tex", "walrus")
+    paper.write("tex/photo.png", "pixels")
+    inner = SimpleNamespace(root=paper.root / "tex")
+    for words in (["init"], ["lfs", "install", "--local"], ["lfs", "track", "*.png"]):
+        subprocess.run(["git", *words], cwd=inner.root, check=True, capture_output=True)
+    commit(inner)
+    commit(paper)
+    main, photo = paper.write("tex/main.tex", "penguin"), inner.root / "photo.png"
+    past = Revision(paper.root, "HEAD")
+    assert (past.read(main), past.read(photo)) == (b"walrus", b"pixels")
+    assert past.differing([main, photo]) == [main]
+
+
+def test_a_letter_quotes_a_value_as_it_was(revised):
+    paper, _ = revised
+    preamble = r"\documentclass{article}\input{tex/figs/values.tex}\input{was.tex}"
+    paper.write(
+        "letter.tex", preamble + r"\begin{document}\resultwas{b} to \result{b}\end{document}"
+    )
+    command = ["pdflatex", "-interaction=batchmode", "letter"]
+    subprocess.run(command, cwd=paper.root, check=True, capture_output=True)
+    assert "0.111to0.222" in Pdf(paper.root / "letter.pdf").text()
+    said = paper.run("diff", "HEAD", "--out", "a.pdf", "--values", "letter.tex", code=1)
+    assert "not the name of a new .tex file" in said

@@ -28,7 +28,7 @@ COMMANDS = {
     "check": "find what a journal would object to in the typeset figures",
     "proof": "write proofs of the figures into build/proofs/",
     "overleaf": "sync with Overleaf: link, status, pull, push, sync",
-    "export": "write data, journal, arxiv or overleaf files for submission",
+    "export": "write files for a journal, arXiv, Overleaf or Word",
     "diff": "write the paper with its changes since a git revision marked",
     "init": "start a new paper, or configure an existing one",
     "adopt": "take over an existing paper's figures, where they come out the same",

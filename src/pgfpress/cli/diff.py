@@ -8,7 +8,7 @@ from pathlib import Path
 from pgfpress.build.plan import require_fresh
 from pgfpress.cli import console
 from pgfpress.errors import PressError, did_you_mean
-from pgfpress.export.diff.write import write_diff
+from pgfpress.export.diff.write import write_diff, write_earlier_values
 from pgfpress.export.folder import Messages
 from pgfpress.project import find_project
 
@@ -20,6 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument(
         "--document", default="main", metavar="NAME", help="a supplement in place of the paper"
+    )
+    parser.add_argument(
+        "--values",
+        type=Path,
+        metavar="FILE.tex",
+        help="also define \\resultwas{NAME} there, for a letter to the reviewers",
     )
 
 
@@ -33,5 +39,8 @@ def run(args: argparse.Namespace) -> int:
         for entry in require_fresh(project).unverified():
             console.warn(f"not verified against its data: {entry}")
     messages = Messages(console.say, console.warn)
-    write_diff(project, documents[args.document], args.revision, args.out.expanduser(), messages)
+    document = documents[args.document]
+    if args.values:
+        write_earlier_values(project, document, args.revision, args.values.expanduser(), messages)
+    write_diff(project, document, args.revision, args.out.expanduser(), messages)
     return 0

@@ -7,15 +7,20 @@ from pathlib import Path
 
 from pgfpress.build.plan import Plan, require_fresh
 from pgfpress.cli import console
+from pgfpress.errors import PressError
 from pgfpress.export.folder import Messages
+from pgfpress.lengths import PT_PER_INCH, inches_of
 from pgfpress.project import find_project
 
 _KINDS = {
     "data": ("DIR", "the source data of every panel, as CSV files and a workbook"),
     "journal": ("DIR", "the figures in the journal's widths and formats, to upload, with captions"),
+    "figures": ("DIR", "each figure as a picture, for Word and slides"),
+    "plain": ("DIR", "the paper in ordinary LaTeX, for a publisher or for pandoc"),
     "arxiv": ("FILE.tar.gz", "the paper's sources, compiled and compared with the paper"),
     "overleaf": ("FILE.zip", "the manuscript, to upload to Overleaf"),
 }
+_NARROWEST, _WIDEST = 1 / 2.54, 200 / 2.54  # inches
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,6 +32,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             "--out", required=True, type=Path, metavar=metavar, help="where to write"
         )
     parsers["journal"].add_argument("--journal", metavar="NAME", help="default: the project's")
+    parsers["figures"].add_argument(
+        "--format", choices=("png", "svg", "pdf"), default="png", help="default: png"
+    )
+    parsers["figures"].add_argument(
+        "--width", metavar="LENGTH", help="such as 160mm; default: as in the paper"
+    )
+    parsers["plain"].add_argument(
+        "--format", choices=("pdf", "png"), default="pdf", help="of the figures; default: pdf"
+    )
     parsers["arxiv"].add_argument(
         "--strip-comments", action="store_true", help="leave the comments out of the sources"
     )
@@ -50,6 +64,15 @@ def run(args: argparse.Namespace) -> int:
         from pgfpress.export.data import export_data
 
         export_data(plan, out, messages)
+    elif args.kind == "figures":
+        from pgfpress.export.pictures import export_figures
+
+        export_figures(plan, out, args.format, _points(args.width), messages)
+    elif args.kind == "plain":
+        from pgfpress.export.figures import own_renderings
+        from pgfpress.export.plain.write import export_plain
+
+        export_plain(project, out, args.format, messages, own_renderings(plan.states[0]))
     elif args.kind == "arxiv":
         from pgfpress.export.arxiv import export_arxiv
         from pgfpress.export.figures import own_renderings
@@ -69,6 +92,13 @@ def run(args: argparse.Namespace) -> int:
             project, out, generated_only=args.generated_only, say=console.say, warn=console.warn
         )
     return 0
+
+
+def _points(width: str | None) -> float | None:
+    inches = inches_of(width)
+    if inches and not _NARROWEST <= inches <= _WIDEST:
+        raise PressError(f"--width {width} is no width for a figure", "Give from 1cm to 200cm.")
+    return inches * PT_PER_INCH if inches else None
 
 
 def _journal(plan: Plan, out: Path, name: str | None, messages: Messages) -> int:

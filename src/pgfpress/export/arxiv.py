@@ -15,11 +15,11 @@ from pgfpress.errors import PressError
 from pgfpress.export import arxiv_files, arxiv_private, arxiv_scanner, picture_metadata
 from pgfpress.export.arxiv_private import Members
 from pgfpress.export.folder import Messages
-from pgfpress.export.sources import AuthorsLatexmk, Sources, beyond_distribution, supplements
-from pgfpress.pdf import open_pdf, page_digests, page_text, undated
+from pgfpress.export.plain.rewrite import PlainPaper
+from pgfpress.export.sources import AuthorsLatexmk, Sources, supplements
+from pgfpress.export.standalone import StandaloneCheck
+from pgfpress.pdf import undated
 from pgfpress.project import Document, Project
-from pgfpress.tex import process
-from pgfpress.tex.typeset import recorded_inputs, typeset
 
 MOST_KIB = 50_000
 _UNDEFINED = re.compile(r"Warning: ((?:Reference|Citation) [`'].*?') .*undefined")
@@ -29,7 +29,6 @@ _REMEDY = (
     "arXiv runs no latexmkrc and no shell escape. Name every file by a plain path from the "
     "manuscript's folder, without \\jobname."
 )
-_COMPARED_PPI = 100
 
 
 @dataclass(frozen=True)
@@ -61,12 +60,19 @@ def export_arxiv(
         _check_fonts(sources)
         contents = {path: path.read_bytes() for path in _wanted(sources)} | dict(sources.labels)
         contents |= {path: data for path, data in (renderings or {}).items() if path in contents}
-        arranged = arxiv_files.arrange(paper, contents, sources.out)
-        cleanings = _cleanings(sources, arranged, strip_comments, messages.warn)
         remedy = _REMEDY
         if strip_comments:
             remedy = f"Export without --strip-comments, in case a % is no comment. {remedy}"
-        check = ArchiveCheck(sources.typeset.pdf, paper.engine, remedy)
+        check = StandaloneCheck(sources.typeset.pdf, paper.engine, remedy, arxiv_files.MAIN)
+
+        def objection(contents: Mapping[Path, bytes]) -> PressError | None:
+            arranged = arxiv_files.arrange(paper, contents, sources.out)
+            return check.objection({name: content for name, (_, content) in arranged.items()})
+
+        plain = PlainPaper(project, latexmk, sources, contents)
+        contents = plain.contents(plain.verified(objection, messages.warn))
+        arranged = arxiv_files.arrange(paper, contents, sources.out)
+        cleanings = _cleanings(sources, arranged, strip_comments, messages.warn)
         ancillary = {}
         for other in supplements(project, sources) if supplement else []:
             stem = arxiv_files.FORBIDDEN.sub("_", other.main.stem)
@@ -91,8 +97,7 @@ def export_arxiv(
             "--strip-comments leaves those out."
         )
     messages.say(f"wrote {out} ({len(members)} files, {_kib(*members.values()):,} KiB unpacked)")
-    same = "its page is" if len(check.pages) == 1 else f"all {len(check.pages)} pages are"
-    messages.say(f"compiled with {paper.engine} in an empty folder: {same} the same as the paper's")
+    messages.say(check.summary())
     if paper.engine != "pdflatex":
         messages.say(f"Choose {paper.engine} as the compiler on arXiv.")
     published = {main: name for name, (main, _) in ancillary.items()}
@@ -193,7 +198,7 @@ def _cleanings(
 def _cleaned(
     members: Members,
     cleanings: Sequence[Cleaning],
-    check: ArchiveCheck,
+    check: StandaloneCheck,
     strip_comments: bool,
     warn: Callable[[str], None],
 ) -> Members:
@@ -250,62 +255,3 @@ def _check_limits(arranged: Mapping[str, tuple[Path, bytes]]) -> None:
 
 def _kib(*contents: bytes) -> int:
     return math.ceil(sum(map(len, contents)) / 1024)
-
-
-class ArchiveCheck:
-    """Compiles an archive as arXiv would, and compares its pages with those of the paper."""
-
-    def __init__(self, paper: Path, engine: str, remedy: str) -> None:
-        self.pages = _pages(paper)
-        self._engine = engine
-        self._remedy = remedy
-
-    def objection(self, members: Mapping[str, bytes]) -> PressError | None:
-        """Why these files do not give the paper's pages, or None if they do.
-
-        They are compiled from the archive's root, with no rc file and no shell escape, and TeX
-        finds nothing that only this machine has.
-        """
-        with files.scratch() as scratch:
-            root = scratch / "root"
-            for name, content in members.items():
-                files.write(root / name, content)
-            try:
-                done = typeset(
-                    root / arxiv_files.MAIN, self._engine, root, process.bare(scratch / "none")
-                )
-            except PressError as error:
-                cause = f"the archive does not compile on its own: {error.cause}"
-                file = error.file and files.shown(error.file, root)
-                return PressError(cause, self._remedy, file=file, line=error.line)
-            for path in beyond_distribution(recorded_inputs(done.recorder, root)):
-                if not path.is_relative_to(root):
-                    return PressError("is read from outside the archive", self._remedy, file=path)
-            pages = _pages(done.pdf)
-        if len(pages) != len(self.pages):
-            cause = (
-                f"the archive compiles to {len(pages)} pages, but the paper has {len(self.pages)}"
-            )
-            return PressError(cause, self._remedy)
-        for number, (ours, theirs) in enumerate(zip(pages, self.pages, strict=True), 1):
-            if ours != theirs:
-                cause = f"page {number} of the archive differs from the paper's"
-                return PressError(cause + _first_difference(ours[0], theirs[0]), self._remedy)
-        return None
-
-
-def _pages(pdf: Path) -> list[tuple[str, str]]:
-    """Each page's text, and a hash of its pixels."""
-    with open_pdf(pdf) as document:
-        texts = [page_text(page) for page in document]
-    return list(zip(texts, page_digests(pdf, _COMPARED_PPI), strict=True))
-
-
-def _first_difference(archive: str, paper: str) -> str:
-    ours, theirs = archive.split(), paper.split()
-    if ours == theirs:
-        return ", though its text is the same"
-    pairs = enumerate(zip(ours, theirs, strict=False))
-    at = next((n for n, (one, other) in pairs if one != other), min(len(ours), len(theirs)))
-    one, other = (" ".join(words[max(at - 2, 0) : at + 3]) for words in (ours, theirs))
-    return f': it has "{one}" where the paper has "{other}"'

@@ -1,4 +1,4 @@
-"""Arrange a paper's files as arXiv needs them, and make its sources name them where they now are.
+"""Gather a paper's files in one folder as arXiv needs them, and respell its sources to match.
 
 Text is decoded as Latin-1 here, so that any encoding passes through unchanged.
 """
@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePosixPath
 
-from pgfpress import generated
 from pgfpress.errors import PressError
 from pgfpress.project import Document
 from pgfpress.tex import source as tex_source
@@ -28,19 +27,22 @@ _CONVERTED = re.compile(r"(.+)-(\w+)-converted-to(\.\w+)")  # as the epstopdf pa
 
 
 def arrange(
-    document: Document, contents: Mapping[Path, bytes], out: Path
+    document: Document, contents: Mapping[Path, bytes], out: Path, main: str = MAIN
 ) -> dict[str, tuple[Path, bytes]]:
-    """Each name in the archive, with its origin and content. `out` is where it was typeset."""
+    """Each name in the archive, with its origin and content.
+
+    `out` is where the document was typeset, and `main` is the name for its main file.
+    """
     contents, conversions = _with_converted_pictures(document, contents, out)
     contents, stems = _with_allowed_picture_names(contents)
     texts = {p: data.decode("latin-1") for p, data in contents.items() if p.suffix in SOURCES}
     outside = [p for p in contents if not any(map(p.is_relative_to, (document.folder, out)))]
     moved, spellings = _bring_inside(document.folder, outside, texts.values())
     whole = "\n".join(texts.values())
-    names = {path: moved.get(path) or _name(document, path, out, whole) for path in contents}
+    names = {path: moved.get(path) or _name(document, path, out, whole, main) for path in contents}
     for path, name in names.items():
         # arXiv takes a PDF with the name of a .tex file for that file's output, and deletes it.
-        if name != MAIN and path.suffix == ".tex" and path.with_suffix(".pdf") in contents:
+        if name != main and path.suffix == ".tex" and path.with_suffix(".pdf") in contents:
             names[path] = f"{name.removesuffix('.tex')}-part.tex"
     renamed = {
         path.relative_to(document.folder).as_posix(): name
@@ -111,22 +113,21 @@ def _naming_renamed(text: str, stems: Mapping[str, str]) -> str:
     return text
 
 
-def _name(document: Document, path: Path, out: Path, sources: str) -> str:
+def _name(document: Document, path: Path, out: Path, sources: str, main: str) -> str:
     """The archive's name for a file that the sources do not reach by ../ or an absolute path."""
     if path == document.main:
-        return MAIN
+        return main
     home = next((each for each in (out, document.folder) if path.is_relative_to(each)), None)
     name = PurePosixPath(path.relative_to(home or path.anchor).as_posix())
     if home == out:
-        return re.sub(rf"^{re.escape(document.main.stem)}(?=[.\d-])", "main", str(name))
+        job = re.match(rf"{re.escape(document.main.stem)}(?=[.\d-])", str(name))
+        return PurePosixPath(main).stem + str(name)[job.end() :] if job else str(name)
     is_package = name.suffix in (".sty", ".cls") and f"{name.parent}/" not in sources
     if home is None or is_package:  # TeX found it on a search path, so keep only its end
         tails = ("/".join(name.parts[start:]) for start in range(len(name.parts) - 1))
         spelled = (tail for tail in tails if "{" + tail.removesuffix(name.suffix) in sources)
         return next(spelled, name.name)
-    if name.suffix in (".pgf", ".tikz") and generated.read_stamp(path.read_bytes()):
-        return f"{name}.tex"  # TeX adds .tex to a name, so inputs through macros still work
-    return "main-part.tex" if str(name) == MAIN else str(name)
+    return "main-part.tex" if str(name) == main else str(name)
 
 
 def _bring_inside(

@@ -10,18 +10,22 @@ import json
 import math
 import re
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 from pgfpress import files
 from pgfpress.archives import zipped
-from pgfpress.build.plan import Plan
+from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.export.figures import Figure, figures_of, redraw, shown_in, unused, verifiable
 from pgfpress.export.folder import Folder, Messages
+from pgfpress.export.sheets import Rows, Sheet, figure_sheets
 from pgfpress.fingerprints import ABSENT
 from pgfpress.probe.model import END
+from pgfpress.project import Document
+from pgfpress.project.venue import is_presentation
+from pgfpress.source_data.given import Given
 from pgfpress.source_data.rows import Row, SourceData, extract
 
 WORKBOOK = "source-data.xlsx"
@@ -31,15 +35,16 @@ SHEET_ROWS = 1_048_575  # Excel's limit, less the header
 _SHEET_NAME = 31  # characters
 _NUMBER = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?%?")
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-Rows = Sequence[Sequence[float | str | None]]
+_LETTER = re.compile(r"(?i)reply|response|rebuttal|cover")
 
 
 def export_data(plan: Plan, out: Path, messages: Messages) -> None:
-    """Journals want a supplement's source data too, so every document's figures count."""
+    """Journals want a supplement's source data too, but not that of a talk or a reply."""
     folder = Folder(plan.project, out, "data")
-    tables = _tables(plan)
-    has_only_tables = tables and not any(map(figures_of, plan.states))
-    shown = tables if has_only_tables else shown_in(plan.states) + tables
+    states = [plan.states[0], *(x for x in plan.states[1:] if _is_published(x.document))]
+    tables = _tables(states)
+    has_only_tables = tables and not any(map(figures_of, states))
+    shown = tables if has_only_tables else shown_in(states) + tables
     here = verifiable(plan, shown)
     figures = [each for each in here if each not in tables]
     tables = [each for each in here if each in tables]
@@ -48,14 +53,21 @@ def export_data(plan: Plan, out: Path, messages: Messages) -> None:
     data: dict[str, SourceData] = {plot.name: outputs[plot.name].extra for plot in plots}
     rows: dict[str, Rows] = {name: each.rows for name, each in data.items()}
     headers = {}
+    sheets: list[Sheet] = []
+    for plot in plots:
+        is_supplement = plot.document != plan.project.paper
+        sheets += figure_sheets(plot, data[plot.name], is_supplement=is_supplement)
+        for name, given in _given(plot.name, data[plot.name]).items():
+            headers[name], rows[name] = given.header, given.rows
     for table in tables:
         header, *body = outputs[table.name].extra
         headers[table.name], rows[table.name] = header, body
+        sheets.append(Sheet(table.name, header, body))
     contents = {
         f"{name}.csv": as_csv(own, headers.get(name, Row._fields)) for name, own in rows.items()
     }
-    if rows:
-        contents[WORKBOOK] = as_workbook(rows, headers)
+    if sheets:
+        contents[WORKBOOK] = as_workbook(sheets)
     entries = {figure.name: _entry(plan, figure, data.get(figure.name)) for figure in figures}
     provenance: dict[str, Any] = {"format": FORMAT, "figures": entries}
     if tables:
@@ -73,6 +85,10 @@ def export_data(plan: Plan, out: Path, messages: Messages) -> None:
     for figure in shown:
         if figure not in here:
             messages.say(f"{figure.name}: left out, since its raw data is not here")
+    for state in plan.states:
+        if state not in states:
+            shown_main = files.shown(state.document.main, plan.project.root)
+            messages.say(f"{shown_main} is left out, since it is a talk or a reply")
     for name in unused(plan):
         messages.say(f"{name}: left out, since no document inputs it")
     messages.say(
@@ -80,10 +96,24 @@ def export_data(plan: Plan, out: Path, messages: Messages) -> None:
     )
 
 
-def _tables(plan: Plan) -> list[Figure]:
+def _is_published(document: Document) -> bool:
+    is_letter = _LETTER.match(document.name) or _LETTER.match(document.main.stem)
+    return not is_letter and not is_presentation(document.main)
+
+
+def _given(figure: str, data: SourceData) -> dict[str, Given]:
+    """The tables from `panel_data`, by the names of their CSV files, such as fig2.panel-B."""
+    found: dict[str, Given] = {}
+    for panel, table in data.given:
+        name = f"{figure}.panel-{re.sub(r'[^A-Za-z0-9]', '_', panel)}"
+        found[f"{name}-{len(found) + 1}" if name in found else name] = table
+    return found
+
+
+def _tables(states: Sequence[DocumentState]) -> list[Figure]:
     """The tables that the documents input, as figures at their document's end for `redraw`."""
     found: dict[str, Figure] = {}
-    for state in plan.states:
+    for state in states:
         end = state.probe.slot(END)
         for name in state.probe.others:
             record = state.maker(name)
@@ -110,6 +140,7 @@ def _entry(plan: Plan, figure: Figure, data: SourceData | None) -> dict[str, Any
         "number": figure.slot.number,
         **_origin(plan, figure),
         "table": f"{figure.name}.csv" if data else None,
+        "panel_data": [f"{name}.csv" for name in _given(figure.name, data)] if data else [],
         "axes": [asdict(frame) for frame in data.frames] if data else [],
         "not_covered": data.uncovered if data else ["it is drawn in TikZ, from a template"],
     }
@@ -133,26 +164,22 @@ def as_csv(rows: Rows, header: Sequence[str] = Row._fields) -> bytes:
     return text.getvalue().encode(errors="replace")
 
 
-def as_workbook(
-    tables: Mapping[str, Rows], headers: Mapping[str, Sequence[str]] | None = None
-) -> bytes:
-    """A sheet for each name, and further ones where its rows are too many for one.
-
-    A name that has no entry in `headers` is a figure's.
-    """
+def as_workbook(sheets: Sequence[Sheet]) -> bytes:
+    """Rows that are too many for one sheet continue on further ones."""
     from openpyxl import Workbook
     from openpyxl.writer.excel import ExcelWriter
 
     book = Workbook(write_only=True)
     book.properties.creator = "pgfpress"
     book.properties.created = book.properties.modified = datetime.datetime(1980, 1, 1)
-    for name, rows in tables.items():
+    for name, header, rows in sheets:
         for start in range(0, len(rows) or 1, SHEET_ROWS):
             taken = {title.lower() for title in book.sheetnames}
             sheet = book.create_sheet(next(t for t in _titles(name) if t.lower() not in taken))
             sheet.freeze_panes = "A2"
-            sheet.column_dimensions["B"].width = 36
-            for row in ((headers or {}).get(name, Row._fields), *rows[start : start + SHEET_ROWS]):
+            for column in "ABC":
+                sheet.column_dimensions[column].width = 24
+            for row in (header, *rows[start : start + SHEET_ROWS]):
                 sheet.append([_cell(sheet, value) for value in row])
     buffer = io.BytesIO()
     ExcelWriter(book, zipfile.ZipFile(buffer, "w")).save()  # `book.save` would add the time

@@ -112,6 +112,14 @@ def redraw(
         return _run(runner, changed, figures, widths or {}, extract)
 
 
+def files_of(outputs: Sequence[Output]) -> dict[str, bytes]:
+    """What these figures would put into figs/, by the files' names."""
+    contents: dict[str, bytes] = {}
+    for output in outputs:
+        contents |= {**output.sidecars, output.filename: output.content}
+    return contents
+
+
 def _run(
     runner: Runner,
     plan: Plan,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -15,6 +15,7 @@ from PIL import ImageChops
 from pgfpress.decoding import decode
 from pgfpress.export import captions
 from pgfpress.export.figures import Figure
+from pgfpress.export.same_print import not_in_paper, pages_of
 from pgfpress.export.sources import AuthorsLatexmk, Sources
 from pgfpress.pdf import (
     PdfDocument,
@@ -39,6 +40,7 @@ class WholeFigure:
     caption: str  # in TeX
     pdf: bytes | None  # None if the caption stands in no float or minipage
     inputs: frozenset[str]  # the names of the generated figures in it
+    stray: str  # what `pdf` shows that the paper does not show there, if anything
 
     def holds(self, figure: Figure) -> bool:
         """A caption outside any box is matched to its figure by the number."""
@@ -55,30 +57,12 @@ class _Box:
 
 
 def whole_figures(
-    latexmk: AuthorsLatexmk,
-    sources: Sources,
-    replacements: Mapping[str, bytes],
-    *,
-    is_supplement: bool,
-    warn: Callable[[str], None],
+    latexmk: AuthorsLatexmk, sources: Sources, *, is_supplement: bool, warn: Callable[[str], None]
 ) -> list[WholeFigure]:
-    """Typeset the document once more, and cut out its figures in the order of their captions.
-
-    `replacements` has files for the figs folder. A figure among them is used where it has a
-    float's whole width to itself; anywhere else it would not fit beside its neighbours.
-    """
-    document = sources.document
+    """Typeset the document once more, and cut out its figures in the order of their captions."""
     driver = Path(__file__).with_name("floats.tex").read_bytes()
-    staged = {_DRIVER: driver + f'\\input{{"{document.main.name}"}}\n'.encode()}
-    for number, (name, content) in enumerate(replacements.items()):
-        path = f"{document.figs_prefix}/{name}"
-        staged[path] = content
-        if name.endswith((".pgf", ".tikz")):
-            wide, own = f"pgfpress-wide-{number}.tex", f"pgfpress-own-{number}.tex"
-            staged |= {wide: content, own: (document.figs / name).read_bytes()}
-            test = "\\ifdim\\linewidth=\\csname pgfpress@floatwidth\\endcsname\\relax"
-            staged[path] = f"{test}\\input{{{wide}}}\\else\\input{{{own}}}\\fi\n".encode()
-    done = latexmk.variant(sources, staged, _DRIVER)
+    staged = {_DRIVER: driver + f'\\input{{"{sources.document.main.name}"}}\n'.encode()}
+    done = latexmk.variant(sources, staged, _DRIVER, once=True)
     listing = decode(done.pdf.with_suffix(".floats").read_bytes())
     found = re.findall(r"(?m)^caption\|(.*?)\|(.*?)\|(.*?)\|(.*)$", listing)
     boxes = [
@@ -88,6 +72,7 @@ def whole_figures(
     figures, taken = [], Counter[str]()
     with open_pdf(done.pdf) as pages:
         cropped = {box: _cropped(pages, box.page) for box in boxes if _has_figure(box, found)}
+    paper = pages_of(sources.typeset.pdf) if cropped else []
     for index, (kind, title, printed, caption) in enumerate(found):
         if "fig" not in kind.lower():
             continue
@@ -104,7 +89,9 @@ def whole_figures(
                 "Put each in a minipage or a float of its own."
             )
         pdf, inputs = (cropped[best], best.inputs) if best else (None, frozenset[str]())
-        figures.append(WholeFigure(name, numeral, caption, pdf, inputs))
+        # An unnumbered \caption* is left out too, so allow for one more than were counted.
+        stray = not_in_paper(pdf, paper, len(best.captions) + 1) if pdf and best else ""
+        figures.append(WholeFigure(name, numeral, caption, pdf, inputs, stray))
     return figures
 
 

@@ -1,4 +1,4 @@
-"""A figure's PDF as EPS and as TIFF. Neither has transparency, so it is flattened onto white."""
+"""A figure's PDF as EPS, TIFF, PNG or SVG. In all but the last it is flattened onto white."""
 
 from __future__ import annotations
 
@@ -9,12 +9,13 @@ from pathlib import Path
 from pgfpress import files, limits
 from pgfpress.errors import PressError
 from pgfpress.export.folder import Messages
-from pgfpress.pdf import open_pdf, page_text, render_page
+from pgfpress.pdf import as_png, open_pdf, page_size, page_text, render_first_page, render_page
 from pgfpress.project.journals import Journal
 from pgfpress.tex import process
+from pgfpress.tex.box import MM_PER_BP
 
 _PPI_STEP = 50
-_TEXT_PPI = 600  # for an EPS whose text becomes pixels, because the figure has transparency
+_TEXT_PPI = 600  # where text becomes pixels: in a PNG, and in the EPS of a transparent figure
 _DRAWS_TEXT = re.compile(rb"(?m)\] Tj(?:16V?)?\r?$")
 
 
@@ -74,6 +75,31 @@ class Converter:
         return tiff
 
 
+def size_note(pdf: bytes) -> str:
+    return f" ({' × '.join(f'{side * MM_PER_BP:.1f}' for side in page_size(pdf))} mm)"
+
+
+def as_picture(pdf: bytes, kind: str, name: str) -> bytes:
+    """`kind` is "pdf", "png" or "svg". An SVG's text is outlines, so that it needs no font."""
+    if kind == "pdf":
+        return pdf
+    if kind == "png":
+        width, height = page_size(pdf)
+        ppi = min(_TEXT_PPI, int(72 * math.sqrt(limits.IMAGE_PIXELS / (width * height))))
+        return as_png(render_first_page(pdf, ppi), ppi)
+    return _by_poppler(["pdftocairo", "-svg"], pdf, name)
+
+
+def _by_poppler(command: list[str], pdf: bytes, name: str) -> bytes:
+    with files.scratch() as scratch:
+        files.write(scratch / "figure.pdf", pdf)
+        finished = process.run([*command, "figure.pdf", "converted"], cwd=scratch)
+        if finished.code or not (scratch / "converted").is_file():
+            said = " ".join(finished.output.split())[:200]
+            raise PressError(f"{command[0]} failed: {said}", "Update poppler.", figure=name)
+        return (scratch / "converted").read_bytes()
+
+
 def as_tiff(pdf: Path, ppi: int) -> bytes:
     """The first page as an RGB image with LZW compression."""
     with open_pdf(pdf) as document, files.scratch() as scratch:
@@ -91,14 +117,8 @@ def as_tiff(pdf: Path, ppi: int) -> bytes:
 
 def as_eps(pdf: Path, ppi: int) -> bytes:
     """The fonts are embedded. A page with transparency becomes one image of this resolution."""
-    with files.scratch() as scratch:
-        files.write(scratch / "figure.pdf", pdf.read_bytes())
-        command = ["pdftops", "-eps", "-level3", "-r", str(ppi), "-aaRaster", "yes"]
-        finished = process.run([*command, "figure.pdf", "figure.eps"], cwd=scratch)
-        if finished.code or not (scratch / "figure.eps").is_file():
-            said = " ".join(finished.output.split())[:200]
-            raise PressError(f"pdftops failed: {said}", "Update poppler.", figure=pdf.stem)
-        return (scratch / "figure.eps").read_bytes()
+    command = ["pdftops", "-eps", "-level3", "-r", str(ppi), "-aaRaster", "yes"]
+    return _by_poppler(command, pdf.read_bytes(), pdf.stem)
 
 
 def lost_its_text(eps: bytes, pdf: Path) -> bool:

@@ -8,25 +8,25 @@ upload/si.pdf                 each supplement, typeset
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from pgfpress import files
-from pgfpress.build.plan import DocumentState, Plan
+from pgfpress.build.plan import Plan
 from pgfpress.build.records import load_facts
 from pgfpress.checks.facts import Facts
 from pgfpress.errors import PressError
 from pgfpress.export import captions
-from pgfpress.export.figures import Figure, figures_of, redraw, verifiable
+from pgfpress.export.figures import Figure, figures_of, files_of, redraw, verifiable
 from pgfpress.export.floats import WholeFigure, is_only, whole_figures
 from pgfpress.export.folder import Folder, Messages
-from pgfpress.export.formats import Converter
+from pgfpress.export.formats import Converter, size_note
 from pgfpress.export.sources import AuthorsLatexmk, Sources, supplements
 from pgfpress.isolation.isolate import isolate
-from pgfpress.pdf import page_size, undated
+from pgfpress.pdf import undated
 from pgfpress.project.journals import Journal, journal
+from pgfpress.proof.isolation_cache import current_isolation
 from pgfpress.proof.review import Finding, check_figures, check_pictures
 from pgfpress.script.job import Output
 from pgfpress.tex.box import MM_PER_BP, MM_PER_PT
@@ -98,18 +98,26 @@ class _Export:
         if figures:
             scratch = self._scratch / "figures" / document.name
             # A shared figs/ also holds figures that this document has no packages for.
-            redrawn = _files_of(list(outputs.values()))
+            redrawn = files_of(list(outputs.values()))
             isolated = isolate(project, document, scratch, redrawn, spares=())
             pdfs = {figure.name: isolated[figure.name] for figure in figures}
         if is_paper:
             self.verdict.findings.extend(check_figures(project, self.verdict.journal, pdfs, facts))
             self.verdict.findings.extend(check_pictures(self._plan, state, self.verdict.journal))
-        for name, pdf in pdfs.items():
-            self._keep(self.converter.convert(prefix + name, pdf), _size(pdf.read_bytes()))
-        wholes = self._wholes(sources, state, outputs)
+        for name, path in pdfs.items():
+            self._keep(self.converter.convert(prefix + name, path), size_note(path.read_bytes()))
+        wholes = self._wholes(sources)
+        # A figure that was drawn again is recognised in its float by the paper's own rendering.
+        pieces = current_isolation(self._plan, state).figures if outputs and wholes else {}
         for whole in wholes:
-            inside = [pdfs[f.name].read_bytes() for f in figures if whole.holds(f)]
-            self._upload(whole, inside)
+            inside = [figure.name for figure in figures if whole.holds(figure)]
+            pdf = whole.pdf
+            if len(inside) == 1:
+                exported = pdfs[inside[0]].read_bytes()
+                printed = pieces[inside[0]].pdf if inside[0] in pieces else exported
+                if pdf is None or is_only(pdf, printed):
+                    pdf = exported  # which has the journal's exact width
+            self._upload(whole, pdf, document.main)
         text = _caption_list(figures, wholes, facts, captions.meanings(sources))
         if text:
             self._keep({prefix + CAPTIONS: text.encode()})
@@ -137,17 +145,11 @@ class _Export:
                 )
         return redraw(self._plan, runnable, widths=widths, journal=rules.name)
 
-    def _wholes(
-        self, sources: Sources, state: DocumentState, outputs: Mapping[str, Output]
-    ) -> list[WholeFigure]:
-        slots = state.probe.slots
-        in_float = Counter((slot.holder, slot.number) for slot in slots)
-        crowded = {s.name for s in slots if in_float[s.holder, s.number] > 1 or s.keeps_size}
-        alone = _files_of([output for name, output in outputs.items() if name not in crowded])
+    def _wholes(self, sources: Sources) -> list[WholeFigure]:
         is_supplement = sources.document != self._plan.project.paper
         try:
             return whole_figures(
-                self.latexmk, sources, alone, is_supplement=is_supplement, warn=self._warn
+                self.latexmk, sources, is_supplement=is_supplement, warn=self._warn
             )
         except PressError as error:
             cause = f"its figures could not be cut out for {UPLOAD}/: {error.cause}"
@@ -155,14 +157,11 @@ class _Export:
             self.verdict.errors.append(PressError(cause, remedy, file=sources.document.main))
             return []
 
-    def _upload(self, whole: WholeFigure, inside: Sequence[bytes]) -> None:
-        """`inside` has the PDFs of the generated figures under the same caption.
-
-        If the float is no more than one of those, that file is used, as it has the exact width.
-        """
-        pdf = whole.pdf
-        if len(inside) == 1 and (pdf is None or is_only(pdf, inside[0])):
-            pdf = inside[0]
+    def _upload(self, whole: WholeFigure, pdf: bytes | None, main: Path) -> None:
+        if whole.stray and pdf is whole.pdf:
+            cause = f"{UPLOAD}/{whole.name} shows {whole.stray}, unlike the paper"
+            remedy = "Compare the file with the paper, and cut it from the paper's PDF if need be."
+            self.verdict.errors.append(PressError(cause, remedy, file=main))
         if pdf is None:
             self._warn(f"{whole.name} has no file, since it is empty, or in no float or minipage")
             return
@@ -174,7 +173,7 @@ class _Export:
             path = self._scratch / f"{name}.pdf"
             files.write(path, pdf)
             made = self.converter.convert(name, path)
-        self._keep(made, _size(pdf))
+        self._keep(made, size_note(pdf))
 
     def _keep(self, made: Mapping[str, bytes], note: str = "") -> None:
         self.contents |= made
@@ -186,18 +185,6 @@ def _facts(plan: Plan, figure: Figure) -> Facts:
         return facts
     remedy = f"Run `pgfpress build --force {figure.name}`."
     raise PressError("the record of its last build is missing", remedy, figure=figure.name)
-
-
-def _files_of(outputs: Sequence[Output]) -> dict[str, bytes]:
-    return {
-        name: content
-        for output in outputs
-        for name, content in {**output.sidecars, output.filename: output.content}.items()
-    }
-
-
-def _size(pdf: bytes) -> str:
-    return f" ({' × '.join(f'{side * MM_PER_BP:.1f}' for side in page_size(pdf))} mm)"
 
 
 def _caption_list(

@@ -12,6 +12,7 @@ from pgfpress import files
 from pgfpress.decoding import decode
 from pgfpress.project import Document, Project
 from pgfpress.project.engine import rc_file
+from pgfpress.tex import log as tex_log
 from pgfpress.tex import process
 from pgfpress.tex import source as tex_source
 from pgfpress.tex.inputs import inputs
@@ -99,11 +100,14 @@ class AuthorsLatexmk:
         done = self._typeset(document.main, document.engine)
         return _sources(document, done)
 
-    def variant(self, sources: Sources, staged: Mapping[str, bytes], driver: str) -> Typeset:
+    def variant(
+        self, sources: Sources, staged: Mapping[str, bytes], driver: str, *, once: bool = False
+    ) -> Typeset:
         """Typeset the staged file `driver` in place of a gathered document's main file.
 
         TeX finds each staged file before the author's file of the same name, and starts from the
-        references and the bibliography that the document's own run made.
+        references and the bibliography that the document's own run made. With `once` there is a
+        single pass, so that those references hold.
         """
         self._variants += 1
         top = self._scratch / f"variant-{self._variants}"
@@ -116,7 +120,8 @@ class AuthorsLatexmk:
             files.write(out / name, content)
         main = sources.document.main
         mirror_folders(main.parent, out)
-        return self._run(main, sources.document.engine, out, "-bibtex-", (out / driver).as_posix())
+        arguments = ["-bibtex-", (out / driver).as_posix()]
+        return self._run(main, sources.document.engine, out, *arguments, once=once)
 
     def _typeset(self, main: Path, engine: str) -> Typeset:
         if main in self._done:
@@ -150,7 +155,9 @@ class AuthorsLatexmk:
     def _out(self, main: Path) -> Path:
         return self._outs.setdefault(main.parent, self._scratch / str(len(self._outs)) / _NESTED)
 
-    def _run(self, main: Path, engine: str, out: Path, *arguments: str) -> Typeset:
+    def _run(
+        self, main: Path, engine: str, out: Path, *arguments: str, once: bool = False
+    ) -> Typeset:
         process.require(engine)
         root = self._project.root
         start = root if rc_file(root) else main.parent
@@ -159,6 +166,8 @@ class AuthorsLatexmk:
         options = [*(["-r", own_rc.as_posix()] if own_rc else []), ENGINE_FLAGS[engine]]
         options += ["-g", "-cd-", "-pvc-", "-pv-", f"-jobname={main.stem}", "-e", _AFTER_RC]
         options += [f"-outdir={out.as_posix()}", f"-auxdir={out.as_posix()}"]
+        if once:
+            options += ["-f", "-e", "$max_repeat=1"]
         command = latexmk_command(*options, *arguments, rc=True)
         env = process.for_bibtex(out) | {"PGFPRESS_FOLDER": str(main.parent), "PGFPRESS_FRESH": "1"}
         # Not every engine looks for images in its output folder.
@@ -166,7 +175,10 @@ class AuthorsLatexmk:
         finished = process.run(command, cwd=start, env=env)
         log = out / f"{main.stem}.log"
         text = log.read_text("utf-8", "replace") if log.is_file() else ""
-        if finished.code:  # an rc file may silence TeX, which leaves its errors in the log alone
+        # latexmk also counts it as a failure that it would have liked another pass.
+        is_whole = once and log.with_suffix(".pdf").is_file() and not tex_log.errors(text)
+        if finished.code and not is_whole:
+            # An rc file may silence TeX, which leaves its errors in the log alone.
             raise failure(f"{text}\n{finished.output}", main)
         return Typeset(log.with_suffix(".pdf"), text, log.with_suffix(".fls"))
 

@@ -54,6 +54,11 @@ class Stroke(NamedTuple):
     colour: str  # "#rrggbb"
 
 
+class Spot(NamedTuple):
+    what: str  # a character, "path" or "image"
+    place: complex  # a glyph's origin, or the middle of anything else
+
+
 @dataclass
 class Printed:
     width: float
@@ -117,6 +122,44 @@ def read_printed(pdf: bytes) -> Printed:
     return printed
 
 
+def spots(page: pdfium.PdfPage) -> Iterator[Spot]:
+    """Each glyph, path and image on a page, by which two pages can be compared."""
+    text = page.get_textpage()
+    x, y = ctypes.c_double(), ctypes.c_double()
+    for index in range(text.count_chars()):
+        character = _character(text, index)
+        if not character.isspace():
+            raw.FPDFText_GetCharOrigin(text, index, x, y)
+            yield Spot(character, complex(x.value, y.value))
+    for item in _items(page, sample=None):
+        if item.kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
+            left, bottom, right, top = item.box
+            what = "path" if item.kind == raw.FPDF_PAGEOBJ_PATH else "image"
+            yield Spot(what, complex(left + right, bottom + top) / 2)
+
+
+def coloured_text(page: pdfium.PdfPage) -> Iterator[tuple[str, tuple[int, ...]]]:
+    """Each character that lies on the page, with its red, green and blue."""
+    text = page.get_textpage()
+    left, bottom, right, top = page.get_bbox()
+    x, y = ctypes.c_double(), ctypes.c_double()
+    channels = [ctypes.c_uint() for _ in "rgba"]
+    for index in range(text.count_chars()):
+        character = _character(text, index)
+        raw.FPDFText_GetCharOrigin(text, index, x, y)
+        raw.FPDFText_GetFillColor(text, index, *channels)
+        if character.isspace() or (left <= x.value <= right and bottom <= y.value <= top):
+            yield character, tuple(channel.value for channel in channels[:3])
+
+
+def _character(text: pdfium.PdfTextPage, index: int) -> str:
+    """PDFium has codes of its own for a hyphen at the end of a line."""
+    code = raw.FPDFText_GetUnicode(text, index)
+    if code in (2, 0xFFFE):
+        return "-"
+    return "?" if 0xD800 <= code < 0xE000 or code > 0x10FFFF else chr(code)
+
+
 def font_names(page: pdfium.PdfPage) -> set[str]:
     return {_face(item).name for item in _items(page) if item.kind == raw.FPDF_PAGEOBJ_TEXT}
 
@@ -128,14 +171,16 @@ def placings(page: pdfium.PdfPage) -> Iterator[tuple[int, Placing]]:
             yield number, Placing(item.scales, abs(item.matrix.b) > abs(item.matrix.a))
 
 
-def _items(page: pdfium.PdfPage) -> Iterator[_Item]:
+def _items(page: pdfium.PdfPage, sample: int | None = _FORM_SAMPLE) -> Iterator[_Item]:
+    """`sample` is about the most shapes to take from one included PDF."""
+
     def descend(handle: Any, outer: pdfium.PdfMatrix, depth: int) -> Iterator[_Item]:
         item = _Item(handle, raw.FPDFPageObj_GetType(handle), outer, depth)
         if item.kind != raw.FPDF_PAGEOBJ_FORM:
             yield item
         elif depth < _DEEPEST_FORM:
             count, matrix = raw.FPDFFormObj_CountObjects(handle), item.matrix
-            step = count // _FORM_SAMPLE + 1
+            step = count // sample + 1 if sample else 1
             for index in range(count):
                 child = raw.FPDFFormObj_GetObject(handle, index)
                 if index % step == 0 or raw.FPDFPageObj_GetType(child) == raw.FPDF_PAGEOBJ_TEXT:

@@ -35,6 +35,7 @@ class DocumentChanges:
         self.values = changed_values(
             self.old_files.get(generated.VALUES), generated.read(document.figs / generated.VALUES)
         )
+        self.today = now.pieces
         self._document = document
         self._neighbours = project.documents
         self._now = now

@@ -13,6 +13,7 @@ from pgfpress.errors import PressError
 
 _FILES_AT_ONCE = 100  # on one command line
 _MOST_COMMITS = 200
+_LFS_POINTER = b"version https://git-lfs."
 
 
 class Revision:
@@ -37,13 +38,23 @@ class Revision:
             remedy = "Give a commit, branch or tag, as `git log --oneline` or `git tag` lists them."
             raise PressError(f"the revision '{name}' is unknown", remedy)
         self.commit = reply.output.decode().strip()
-        self._blobs: dict[Path, str] = {}
+        self.unfetched: list[Path] = []  # submodules whose commit of that time is not here
+        self._blobs: dict[Path, tuple[Path, str]] = {}  # a folder of its repository, and its hash
         self._contents: dict[Path, bytes] = {}
-        for entry in self._ask("ls-tree", "-r", "-z", self.commit).split(b"\0")[:-1]:
-            head, _, path = entry.partition(b"\t")
-            mode, kind, blob = head.decode().split()
+        self._list(root, self.commit)
+
+    def _list(self, folder: Path, commit: str) -> None:
+        for entry in self._ask(folder, "ls-tree", "-r", "-z", commit).split(b"\0")[:-1]:
+            head, _, name = entry.partition(b"\t")
+            mode, kind, digest = head.decode().split()
+            path = folder / os.fsdecode(name)
             if kind == "blob" and mode != "120000":  # the blob of a link holds only its target
-                self._blobs[root / os.fsdecode(path)] = blob
+                self._blobs[path] = (folder, digest)
+            elif kind == "commit":  # a submodule
+                if path.is_dir() and not git.run(["cat-file", "-e", digest], cwd=path).code:
+                    self._list(path, digest)
+                else:
+                    self.unfetched.append(path)
 
     @property
     def paths(self) -> Collection[Path]:
@@ -52,7 +63,13 @@ class Revision:
     def read(self, path: Path) -> bytes | None:
         """A file's content then, or None if git did not have it."""
         if path in self._blobs and path not in self._contents:
-            self._contents[path] = self._ask("cat-file", "blob", self._blobs[path])
+            folder, digest = self._blobs[path]
+            content = self._ask(folder, "cat-file", "blob", digest)
+            if content.startswith(_LFS_POINTER):  # it stays a pointer if Git LFS lacks the file
+                name = path.relative_to(folder).as_posix()
+                reply = git.run(["lfs", "smudge", "--", name], cwd=folder, feed=content)
+                content = content if reply.code else reply.output
+            self._contents[path] = content
         return self._contents.get(path)
 
     def folder(self, folder: Path) -> dict[str, bytes]:
@@ -62,18 +79,21 @@ class Revision:
     def differing(self, paths: Sequence[Path]) -> list[Path]:
         """Those of today's files that git had then, and counts as changed."""
         paths = [path for path in paths if path in self._blobs]
-        names = [files.shown(path, self._root) for path in paths]
-        now: list[str] = []
-        for start in range(0, len(names), _FILES_AT_ONCE):
-            some = names[start : start + _FILES_AT_ONCE]
-            now += self._ask("hash-object", "--", *some).decode().split()
-        return [path for path, blob in zip(paths, now, strict=True) if blob != self._blobs[path]]
+        now: dict[Path, str] = {}
+        for folder in {self._blobs[path][0] for path in paths}:
+            own = [path for path in paths if self._blobs[path][0] == folder]
+            for start in range(0, len(own), _FILES_AT_ONCE):
+                some = own[start : start + _FILES_AT_ONCE]
+                names = [files.shown(path, folder) for path in some]
+                digests = self._ask(folder, "hash-object", "--", *names).decode().split()
+                now.update(zip(some, digests, strict=True))
+        return [path for path in paths if now[path] != self._blobs[path][1]]
 
     def _git(self, arguments: Sequence[str]) -> git.GitOutput:
         return git.run(arguments, cwd=self._root)
 
-    def _ask(self, *arguments: str) -> bytes:
-        reply = self._git(arguments)
+    def _ask(self, folder: Path, *arguments: str) -> bytes:
+        reply = git.run(arguments, cwd=folder)
         if reply.code:
             remedy = "Check the repository with `git fsck`, or fetch the rest of a partial clone."
             raise PressError(f"git cannot read '{self.name}': {_first_line(reply)}", remedy)

@@ -37,6 +37,7 @@ PACKAGES = {
     "kpsewhich": ("texlive-binaries", "kpathsea"),
     "latexdiff": ("latexdiff texlive-plain-generic", "latexdiff ulem"),
     "pdftops": ("poppler-utils", ""),
+    "pdftocairo": ("poppler-utils", ""),
 }
 # TeX folds its messages at 79 columns unless told otherwise. BibTeX reads the same variable from
 # TeX Live 2023 on, and refuses to start if it is 20,000 or more.

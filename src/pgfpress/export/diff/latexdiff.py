@@ -18,6 +18,12 @@ _LONG_TABLES = ("longtable", "longtblr", "supertabular", "xltabular", "deluxetab
 _UNBOXED = (*_LONG_TABLES, "algorithmic")  # these need the width of a line, or break across pages
 # latexdiff adapts to these packages, but looks for them only in the preamble and not in the class.
 _PACKAGES = "hyperref|amsmath|endfloat|apacite|siunitx|cleveref|mhchem|chemformula|biblatex"
+# These print text, and latexdiff would pass over them. Each is marked as a whole, in a box.
+_PRINTING = (
+    *("qty", "qtylist", "qtyrange", "qtyproduct", "num", "numlist", "numrange", "numproduct"),
+    *("unit", "ang", "SI", "SIlist", "SIrange", "si", "complexnum", "complexqty", "fpeval"),
+    *("[gG]ls", "[gG]lspl", "[aA]cr(?:short|long|full)(?:pl)?", "[aA]c[slf]?p?"),
+)
 _START = "%pgfpress-start"
 _BLOCK = re.compile(r"\\PGFPRESSblock\{(\d+)\}")
 _ULEM = "\\RequirePackage[normalem]{ulem}"
@@ -92,6 +98,7 @@ def _run(old: Manuscript, new: Manuscript, style: Markup, log: str) -> Manuscrip
     packages = sorted(set(re.findall(rf"(?m)^Package: ({_PACKAGES}) ", log)))
     options = ["--encoding=utf8", "--graphics-markup=none", "--append-safecmd=result", "--no-label"]
     options += ["--append-textcmd=subtitle,abstract,significancestatement,captionof,subcaption"]
+    options += [f"--append-mboxsafecmd={','.join(_PRINTING)}"]
     options += [f"--packages={','.join(packages)}"] if packages else []
     with files.scratch() as scratch:
         for name, side in zip(("old.tex", "new.tex"), sides, strict=True):

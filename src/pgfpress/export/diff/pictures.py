@@ -42,6 +42,7 @@ class Marks:
     earlier: list[str] = field(default_factory=list)  # the TeX for the last pages
     listed: dict[str, list[str]] = field(default_factory=dict)  # names, under "new" and so on
     compared: set[Path] = field(default_factory=set)  # the files whose changes these marks cover
+    unshown: list[str] = field(default_factory=list)  # earlier versions that cannot be drawn
 
     def note(self, verdict: str, name: str) -> None:
         self.listed.setdefault(verdict, []).append(name)
@@ -58,6 +59,8 @@ class Marks:
         command = "input" if suffix == ".tex" else "PGFPRESSpicture"
         tex = "" if content is None else f"\\{command}{{{file}}}"
         self.staged[file] = content or b""
+        if content is None:
+            self.unshown.append(name)
         label = re.sub(r"[^A-Za-z0-9./ -]", lambda x: "\\_" if x[0] == "_" else "?", name)
         self.earlier.append(f"\\PGFPRESSearlier{{{label} ({verdict})}}{{{tex}}}")
 
@@ -128,7 +131,8 @@ def _mark_piece(
             marks.show_earlier("changed", name, ".pdf", pdf)
             return
         old = changes.old_files[piece.filename]
-        table = marked_table(cells, old, content) if cells else None
+        stacked = 2 * piece.box_sp[0] > piece.slot_sp[0]
+        table = marked_table(cells, old, content, stacked=stacked) if cells else None
         if table:
             marks.staged[path] = table
         # A lost column has no place in today's table.
@@ -186,7 +190,7 @@ def _included(text: str) -> set[str]:
 
 
 def _showable(content: bytes, suffix: str) -> bytes | None:
-    """None stands for what cannot be drawn here, such as EPS or a pointer of Git LFS."""
+    """None stands for what cannot be drawn here, such as EPS or a file that Git LFS lacks."""
     if suffix not in _SHOWN:
         return None
     try:

@@ -16,8 +16,8 @@ _GAP = "\\pgfpress@tablegap "
 _ALIGNED = dict.fromkeys(("pgfpress@tableleft", "pgfpress@tableright"), "{{")
 
 
-def marked_table(changes: TableChanges, old: bytes, new: bytes) -> bytes | None:
-    """Today's file with each old cell struck out beside the new one.
+def marked_table(changes: TableChanges, old: bytes, new: bytes, *, stacked: bool) -> bytes | None:
+    """Today's file with each old cell struck out beside the new one, or above it if `stacked`.
 
     Return None if no cell can show the change, as when rows have only changed places.
     """
@@ -49,7 +49,8 @@ def marked_table(changes: TableChanges, old: bytes, new: bytes) -> bytes | None:
     marked = text
     for begin, end, replacement in reversed(edits):
         marked = marked[:begin] + replacement + marked[end:]
-    return None if marked == text else prelude.enclose(marked).encode()
+    pair = "\\let\\PGFPRESSpair\\PGFPRESSstack\n" if stacked else ""
+    return None if marked == text else prelude.enclose(pair + marked).encode()
 
 
 def new_table(content: bytes) -> bytes:
@@ -79,7 +80,8 @@ def _marked(old: str, new: str, *, differs: bool = False) -> str:
     if not differs and _spelling(old) == _spelling(new):
         return new
     sides = (("DIFdel", old), ("DIFadd", new))
-    return "\\ ".join(f"\\{mark}{{\\mbox{{{_unaligned(tex)}}}}}" for mark, tex in sides if tex)
+    marks = [f"\\{mark}{{\\mbox{{{_unaligned(tex)}}}}}" for mark, tex in sides if tex]
+    return f"\\PGFPRESSpair{{{marks[0]}}}{{{marks[1]}}}" if len(marks) == 2 else "".join(marks)
 
 
 def _cells(line: re.Match[str]) -> list[str]:

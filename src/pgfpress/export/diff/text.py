@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pgfpress import generated
 from pgfpress.errors import PressError
+from pgfpress.export.macros import expanded
 from pgfpress.revision.numbers import ChangedValue
 from pgfpress.tex import source as tex_source
 from pgfpress.tex.inputs import Input, inputs
@@ -83,11 +84,11 @@ def comparable(
     titles = {use.name: use.last.text for use in tex_source.commands(old.preamble, _TITLES)}
 
     def then(text: str) -> str:
-        text = _expanded(text, {n: x for n, x in old_macros.items() if n in wanted})
+        text = expanded(text, {n: x for n, x in old_macros.items() if n in wanted})
         return _without_lost_keys(_with_values(text, {**now, **changed}, changed), new.whole())
 
     def today(text: str) -> str:
-        text = _expanded(text, {n: x for n, x in new_macros.items() if n in wanted})
+        text = expanded(text, {n: x for n, x in new_macros.items() if n in wanted})
         return _with_values(text, now, {})
 
     def preamble(title: Callable[[str, str], str]) -> str:
@@ -147,9 +148,9 @@ class _Flattener:
             return text
         self._has_class |= "\\documentclass" in text
         inputting = {n: x for n, x in self.macros.items() if any(inputs(x.body, self._top))}
-        text = _expanded(text, inputting)
+        text = expanded(text, inputting)
         names = [each.argument for each in inputs(tex_source.code(text), self._top)]
-        spelled = [(x.start, x.end, _expanded(text[x.start : x.end], self.macros)) for x in names]
+        spelled = [(x.start, x.end, expanded(text[x.start : x.end], self.macros)) for x in names]
         text = tex_source.replaced(text, spelled)
         code = tex_source.code(text)
         defined = [range(each.start, each.end) for each in tex_source.definitions(code)]
@@ -187,24 +188,6 @@ class _Flattener:
             relative = Path(os.path.relpath(inner, self._top)).as_posix()
             part = f"\\PGFPRESSfolder{{{relative}/}}%\n{part}"
         return f"\\clearpage\n{part}\\clearpage\n" if found.is_include else part
-
-
-def _expanded(text: str, macros: Mapping[str, Definition]) -> str:
-    signatures = {name: each.signature for name, each in macros.items()}
-    for _ in range(_MOST_DEPTH):
-        edits = []
-        for use in tex_source.commands(tex_source.code(text), signatures):
-            body, end = macros[use.name].expansion(use), use.end
-            if not use.given and "\\xspace" not in body:  # TeX skips the spaces after a bare name
-                end += len(text[end:]) - len(text[end:].lstrip(" \t"))
-            body = re.sub(r"\s*\\xspace\s*$", "", body)
-            if re.search(r"\\[a-zA-Z]+$", body):  # or the next letters would lengthen that command
-                body += " "
-            edits.append((use.start, end, body))
-        if not edits:
-            break
-        text = tex_source.replaced(text, edits)
-    return text
 
 
 def _with_values(text: str, values: Mapping[str, Value], renamed: Mapping[str, Value]) -> str:

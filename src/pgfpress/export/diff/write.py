@@ -13,6 +13,7 @@ from pgfpress.errors import PressError
 from pgfpress.export.diff.latexdiff import STYLES, marked_up
 from pgfpress.export.diff.pictures import Marks, Versions, mark_generated, mark_included
 from pgfpress.export.diff.text import OLD_PREFIX, Manuscript, comparable
+from pgfpress.export.diff.unmarked import unmarked_passages
 from pgfpress.export.folder import Messages
 from pgfpress.export.sources import AuthorsLatexmk, Sources
 from pgfpress.isolation.pieces import Isolation
@@ -26,6 +27,8 @@ from pgfpress.tex import process
 from pgfpress.tex.values import Value, values_file
 
 _DRIVER = "pgfpress-diff.tex"
+_MOST_PASSAGES = 20
+_WAS = b"% Written by pgfpress diff --values: the values at commit "
 
 
 def write_diff(
@@ -36,6 +39,10 @@ def write_diff(
         cause = "is a folder" if out.is_dir() else "is not the name of a PDF file"
         raise PressError(cause, "Give a file such as --out changes.pdf.", file=out)
     past = Revision(project.root, revision)
+    for folder in past.unfetched:
+        if document.main.is_relative_to(folder):
+            cause = f"is a submodule that lacks the commit which '{revision}' names"
+            raise PressError(cause, "Run `git fetch` in it.", file=folder)
     if document.main not in past.paths:
         remedy = "Give a revision that has it under this name."
         raise PressError(f"did not exist at '{revision}'", remedy, file=document.main)
@@ -56,6 +63,14 @@ def write_diff(
         old, new, earlier = comparable(old, new, changes.values, now)
         earlier = {name: value for name, value in earlier.items() if name in old.whole()}
         pdf = _typeset(latexmk, sources, (old, new), earlier, marks, past.name, messages)
+        try:
+            passages = unmarked_passages(latexmk, sources, past, pdf, changes.today)
+        except PressError as error:
+            passages = []
+            messages.warn(
+                f"the text of {past.name} does not compile today ({error.cause}), "
+                "so the marks could not be checked against it"
+            )
         # TeX's recorder knows every file that was read, so no change goes unmentioned.
         others = [path for path in sources.read + sources.databases if path not in marks.compared]
         unmarked = past.differing(list(dict.fromkeys(others)))
@@ -63,14 +78,37 @@ def write_diff(
     files.write(out, pdf)
     for path in unmarked:
         messages.warn(f"{files.shown(path, project.root)} has changed, but that is not marked")
+    for name in marks.unshown:
+        messages.warn(f"the earlier version of {name} cannot be shown")
+    for passage in passages[:_MOST_PASSAGES]:
+        messages.warn(f"not marked: {passage}")
+    if len(passages) > _MOST_PASSAGES:
+        messages.warn(f"{len(passages) - _MOST_PASSAGES} more changes are not marked")
     messages.say(f"wrote {out}")
     for name, then, today in changes.values:
         if then and today and OLD_PREFIX + name in earlier:
             messages.say(f"the value {name} was {then.text} and is {today.text}")
     for verdict, names in marks.listed.items():
         messages.say(f"{verdict}: {', '.join(names)}")
-    if not marks.listed and not unmarked and old.whole().split() == new.whole().split():
+    if not (marks.listed or unmarked or passages) and old.whole().split() == new.whole().split():
         messages.say(f"Nothing that it prints has changed since {revision}.")
+
+
+def write_earlier_values(
+    project: Project, document: Document, revision: str, out: Path, messages: Messages
+) -> None:
+    """Write a file that defines \\resultwas{NAME} as the value that NAME had at `revision`."""
+    if out.suffix != ".tex" or (out.exists() and not (generated.read(out) or b"").startswith(_WAS)):
+        cause = "is not the name of a new .tex file"
+        raise PressError(cause, "Give a file such as --values tex/earlier.tex.", file=out)
+    past = Revision(project.root, revision)
+    values = values_in(past.read(document.figs / generated.VALUES))
+    if not values:
+        raise PressError(f"git has no values at '{revision}'", "Leave out --values.")
+    renamed = {OLD_PREFIX + name: value for name, value in values.items()}
+    macro = f"\\def\\resultwas#1{{\\result{{{OLD_PREFIX}#1}}}}%\n"
+    files.write(out, _WAS + f"{past.commit}.\n{values_file(renamed)}{macro}".encode())
+    messages.say(f"wrote {out}, which defines \\resultwas")
 
 
 def _manuscripts(

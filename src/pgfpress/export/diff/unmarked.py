@@ -1,0 +1,116 @@
+"""Check the marks against the two typeset texts, and name each change that has none.
+
+latexdiff sees only source, and passes over commands that it does not know. So the earlier version
+is typeset too. A word that it prints must be somewhere in the marked paper, and a word that only
+today's version prints must be blue there.
+"""
+
+from __future__ import annotations
+
+import difflib
+import os
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby
+from pathlib import Path
+
+from pgfpress.export.sources import AuthorsLatexmk, Sources
+from pgfpress.isolation.pieces import Isolated
+from pgfpress.isolation.printed import coloured_text
+from pgfpress.pdf import open_pdf
+from pgfpress.revision.history import Revision
+
+_DRIVER = "pgfpress-then.tex"
+_TEXTS = (".tex", ".sty", ".cls", ".clo", ".def", ".cfg", ".pgf", ".tikz", ".pdf_tex")
+_PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps")
+_WORD = re.compile(r"[^\W\d_]+|\d+(?:[.,]\d+)*")
+_CONTEXT = 3  # words
+_MOST_CHARACTERS = 120
+Characters = Sequence[tuple[str, tuple[int, ...]]]  # each with its colour
+
+
+def unmarked_passages(
+    latexmk: AuthorsLatexmk,
+    sources: Sources,
+    past: Revision,
+    marked: bytes,
+    pieces: Sequence[Isolated],
+) -> list[str]:
+    """Describe each change to the printed text that the `marked` PDF does not show."""
+    staged = _earlier_files(sources, past)
+    if not staged:
+        return []
+    staged[_DRIVER] = past.read(sources.document.main) or b""
+    # With today's references, a citation or a figure that only has a new number is no change.
+    earlier = latexmk.variant(sources, staged, _DRIVER, once=True)
+    old, new = _words(_characters(earlier.pdf)), _words(_characters(sources.typeset.pdf))
+    characters = _characters(marked)
+    shown, blue = Counter[str](), Counter[str]()
+    for colour, run in groupby(characters, key=lambda each: each[1]):
+        words = _words(list(run))
+        shown.update(words)
+        if colour[2] > 200 and colour[0] < 100:
+            blue.update(words)
+    shown |= Counter(_words(characters))  # a word may change its colour in the middle
+    for piece in pieces:  # a figure has a frame instead
+        if piece.kind != "table":
+            blue.update(_words(_characters(piece.pdf)))
+    lost = Counter(old) - shown
+    gained = Counter(new) - Counter(old) - blue
+    # A longer paper has more numbers for its pages, lines, equations and sections.
+    gained = Counter({word: count for word, count in gained.items() if not word.isdigit()})
+    return _passages(old, new, lost, gained + (Counter(new) - shown))
+
+
+def _earlier_files(sources: Sources, past: Revision) -> dict[str, bytes]:
+    """The manuscript's files that have changed or gone since then, by their paths from it."""
+    folder = sources.document.folder
+    wanted = list(sources.read)
+    for path in past.paths:
+        if path.is_relative_to(folder) and path.suffix.lower() in _TEXTS + _PICTURES:
+            wanted.append(path)
+    wanted = [path for path in dict.fromkeys(wanted) if path in past.paths]
+    gone = [path for path in wanted if not path.is_file()]
+    staged = {}
+    for path in gone + past.differing([path for path in wanted if path.is_file()]):
+        name = Path(os.path.relpath(path, folder)).as_posix()
+        is_own_pdf = path == sources.document.main.with_suffix(".pdf")
+        if not is_own_pdf and not name.startswith("../../../"):  # that leaves the scratch folder
+            staged[name] = past.read(path) or b""
+    return staged
+
+
+def _characters(pdf: bytes | Path) -> Characters:
+    found: list[tuple[str, tuple[int, ...]]] = []
+    with open_pdf(pdf) as document:
+        for page in document:
+            found += [*coloured_text(page), (" ", (0, 0, 0))]
+    return found
+
+
+def _words(characters: Characters) -> list[str]:
+    """Hyphens are dropped, since lines break elsewhere in each version."""
+    text = "".join(character for character, _ in characters)
+    return _WORD.findall(re.sub(r"(?<=[^\W\d])-\s*(?=[^\W\d])", "", text))
+
+
+def _passages(
+    old: list[str], new: list[str], lost: Counter[str], gained: Counter[str]
+) -> list[str]:
+    """Each changed passage that holds one of the lost or gained words."""
+    if not lost and not gained:
+        return []
+    found = []
+    matcher = difflib.SequenceMatcher(None, old, new)
+    for verdict, old_start, old_end, start, end in matcher.get_opcodes():
+        then, now = Counter(old[old_start:old_end]), Counter(new[start:end])
+        then, now = then - now, now - then
+        # A word that is hyphenated across two pages or columns falls into halves.
+        is_same = "".join(old[old_start:old_end]) == "".join(new[start:end])
+        if verdict != "equal" and not is_same and (then & lost or now & gained):
+            lost, gained = lost - then, gained - now
+            before = " ".join(old[max(old_start - _CONTEXT, 0) : old_end + _CONTEXT])
+            after = " ".join(new[max(start - _CONTEXT, 0) : end + _CONTEXT])
+            found.append(f'"{before[:_MOST_CHARACTERS]}" is now "{after[:_MOST_CHARACTERS]}"')
+    return found

@@ -1,0 +1,91 @@
+"""Spell the text of generated cells and values without pgfpress's macros."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from pgfpress.probe.model import Slot
+from pgfpress.tex import source as tex_source
+
+Spellings = Mapping[str, tuple[int, str]]  # a macro's number of arguments, and what replaces it
+_MOST_DEPTH = 10
+_MODERN = {"cmr": "lmr", "cmss": "lmss", "cmtt": "lmtt"}
+# pandoc drops these commands, or the digits after them, and reads their equals.
+_FOR_CONVERTERS = {
+    "\\textunderscore": "\\_",
+    "\\textbraceleft": "\\{",
+    "\\textbraceright": "\\}",
+    "\\textmu": "µ",
+    "\\bfseries\\boldmath": "\\boldmath\\bfseries{}",
+}
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What the plain spelling depends on in the manuscript."""
+
+    log: str  # TeX's
+    end: Slot | None  # the fonts at the end of the document
+
+    def loads(self, package: str) -> bool:
+        return f"\nPackage: {package} " in self.log
+
+    def colours_links(self) -> bool:
+        return "Link coloring ON" in self.log or "Option `colorlinks' set `true'" in self.log
+
+    def spellings(self, *, in_maths: bool = False) -> Spellings:
+        """The plain forms of the macros in prelude.tex and prelude_numbers.tex."""
+        box = "\\text{#1}" if self.loads("amstext") else "\\mbox{#1}"
+        latin = "{#1}"
+        if self.end and self.end.encoding == "OT1":
+            modern = _MODERN.get(self.end.families["rm"])
+            family = f"\\fontfamily{{{modern}}}" if modern else ""
+            latin = f"{{\\fontencoding{{T1}}{family}\\selectfont #1}}"
+        return {
+            "pgfpress@forms": (3, "#1"),
+            "pgfpress@textforms": (2, "#1"),
+            "pgfpress@text": (1, box if in_maths else "#1"),
+            "pgfpress@latin": (1, latin),
+            "pgfpress@reads": (2, "#2"),
+            "pgfpress@symbol": (2, "\\mbox{\\usefont{U}{#1}{m}{n}#2}"),
+        }
+
+
+def respelled(tex: str, spellings: Spellings) -> str:
+    signatures = {name: "{" * count for name, (count, _) in spellings.items()}
+    for _ in range(_MOST_DEPTH):
+        edits = []
+        for use in tex_source.commands(tex, signatures):
+            count, body = spellings[use.name]
+            macro = tex_source.Definition(use.name, count, None, body, 0, 0)
+            edits.append(fitted(tex, use.start, use.end, macro.expansion(use)))
+        if not edits:
+            break
+        tex = tex_source.replaced(tex, edits)
+    return tex
+
+
+def for_converters(tex: str) -> str:
+    for old, new in _FOR_CONVERTERS.items():
+        tex = new.join(re.split(rf"{re.escape(old)}(?![a-zA-Z]) *", tex))
+    return tex
+
+
+def fitted(text: str, start: int, end: int, new: str) -> tuple[int, int, str]:
+    """An edit whose new text does not run into the name of a command before or after it."""
+    if re.search(r"\\[a-zA-Z]+$", new):
+        new += "{}"
+    if re.search(r"\\[a-zA-Z]+$", text[max(start - 60, 0) : start]) and not new.startswith("\\"):
+        new = f" {new}" if new else "{}"
+    return start, end, new
+
+
+def is_plain(tex: str) -> bool:
+    return "\\pgfpress@" not in tex
+
+
+def as_latin1(text: str) -> str:
+    """Text of ours as it stands in a source that was decoded as Latin-1."""
+    return text.encode().decode("latin-1")

@@ -1,0 +1,314 @@
+"""Rewrite a paper's files so that they need nothing that pgfpress generated."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from pathlib import Path, PurePosixPath
+
+from pgfpress import files, generated
+from pgfpress.build.plan import Plan
+from pgfpress.errors import PressError
+from pgfpress.export.arxiv_files import SOURCES
+from pgfpress.export.macros import expanded
+from pgfpress.export.plain import figures
+from pgfpress.export.plain.markup import Setting, as_latin1, fitted
+from pgfpress.export.plain.tables import plain_tables
+from pgfpress.export.plain.values import with_literal_values
+from pgfpress.export.sources import AuthorsLatexmk, Sources, with_parts
+from pgfpress.isolation.pieces import GeneratedFile, Isolated
+from pgfpress.probe.model import END
+from pgfpress.project import Project
+from pgfpress.proof.isolation_cache import current_isolation
+from pgfpress.tex import source as tex_source
+from pgfpress.tex.inputs import Input, inputs
+from pgfpress.tex.values import read_values
+
+Contents = Mapping[Path, bytes]
+_PROGRAM = re.compile(r"@|\\(?:[gex]?def|let|csname|expandafter|(?:re)?newcommand)")
+_RESULT = re.compile(r"\\result(?![a-zA-Z])")
+_NAMING = re.compile(r"\\(?:result|input)\s*\{[^{}]*#")  # an argument makes up a name
+
+
+class PlainPaper:
+    """The items that can be made plain are named by their files in figs/."""
+
+    def __init__(
+        self, project: Project, latexmk: AuthorsLatexmk, sources: Sources, contents: Contents
+    ) -> None:
+        self.pictures: dict[Path, Isolated] = {}  # the file for each figure at each of its widths
+        self._project = project
+        self._document = document = sources.document
+        self._contents = contents
+        self._generated = {
+            path.name: content
+            for path, content in contents.items()
+            if path.parent == document.figs and path.suffix in generated.SUFFIXES
+            if path.name == generated.VALUES or generated.read_stamp(content)
+        }
+        self._texts = {
+            path: content.decode("latin-1")
+            for path, content in contents.items()
+            if path.suffix in SOURCES
+            if not (path.parent == document.figs and path.name in self._generated)
+        }
+        self._code = tex_source.Scanner(self._texts.values()).code
+        self._values = read_values(self._generated.get(generated.VALUES, b"").decode())
+        self._setting = Setting(sources.typeset.log, None)
+        self._figures: dict[str, figures.Picture] = {}
+        self._tables: dict[str, str] = {}
+        self._keeping_labels: set[str] = set()  # figures whose panels' references stay as they are
+        if any(map(generated.read_stamp, self._generated.values())):
+            self._typeset(latexmk, sources)
+        aux = with_parts(sources.typeset.pdf.with_suffix(".aux")).decode("latin-1")
+        names = {PurePosixPath(filename).stem for filename in self._figures}
+        self._panels = figures.panel_labels(aux, map(self._code, self._texts.values()), names)
+
+    def _typeset(self, latexmk: AuthorsLatexmk, sources: Sources) -> None:
+        document, plan = self._document, Plan(self._project)
+        state = plan.state(document)
+        self._setting = Setting(sources.typeset.log, state.probe.slot(END))
+        kinds = {name: GeneratedFile(name, data).kind for name, data in self._generated.items()}
+        tables = {name: self._generated[name] for name, kind in kinds.items() if kind == "table"}
+        self._tables = plain_tables(latexmk, sources, tables, self._setting)
+        drawn = [name for name, kind in kinds.items() if kind in ("pgf", "tikz")]
+        pieces = current_isolation(plan, state).pieces if drawn else []
+        is_draft = any(re.search(r"[\[,{]\s*draft\b", self._code(x)) for x in self._texts.values())
+        for filename in drawn:
+            own = [x for x in pieces if x.filename == filename and x.is_input]
+            if not own or any(piece.error for piece in own):
+                continue
+            name = own[0].name
+            slots = [slot for slot in state.probe.slots if slot.name == name]
+            facts = state.facts(name, slots[0] if slots else None)
+            self._figures[filename] = figures.Picture(
+                renderings={self._picture_file(piece): piece for piece in own},
+                slots=slots,
+                description=facts.description if facts else "",
+                generated=self._generated[filename].decode("latin-1"),
+                is_draft=is_draft,
+            )
+
+    def _picture_file(self, piece: Isolated) -> str:
+        """Choose a name that none of the paper's files has, whatever its suffix."""
+        folder, stem = self._document.figs, piece.name
+        others = [path for path in self._contents if path.name not in self._generated]
+        taken = {path.stem for path in (*others, *self.pictures) if path.parent == folder}
+        number = 1
+        while stem in taken:
+            number += 1
+            stem = f"{piece.name}-{number}"
+        self.pictures[folder / f"{stem}.pdf"] = piece
+        return f"{self._document.figs_prefix}/{stem}.pdf"
+
+    def verified(
+        self, objection: Callable[[Contents], PressError | None], warn: Callable[[str], None]
+    ) -> list[str]:
+        """The items that can be plain without a change to any page. The others are named.
+
+        `objection` compiles the paper's files. Usually that is needed once.
+        """
+        items = [*self._figures, *self._tables]
+        items += [generated.VALUES] if generated.VALUES in self._generated else []
+        plain: list[str] = []
+        reasons = dict.fromkeys(self._generated.keys() - items, "it has no plain form")
+
+        def take(some: Sequence[str]) -> None:
+            error = objection(self.contents([*plain, *some]))
+            if error is None:
+                plain.extend(some)
+                return
+            if len(some) == len(items) and (own := objection(self._contents)):
+                raise own  # the paper itself does not compile elsewhere
+            name = PurePosixPath(some[0]).stem
+            labelled = {label.figure for label in self._panels.values()} - self._keeping_labels
+            if len(some) == 1 and name in labelled:
+                self._keeping_labels.add(name)
+                take(some)
+            elif len(some) == 1:
+                reasons[some[0]] = f"otherwise {error.cause}"
+            else:
+                take(some[: len(some) // 2])
+                take(some[len(some) // 2 :])
+
+        if items:
+            take(items)
+        if generated.VALUES in plain and self._values_path in self.contents(plain):
+            reasons[generated.VALUES] = "not every \\result in the paper can be written out"
+        for name, reason in sorted(reasons.items()):
+            shown = files.shown(self._document.figs / name, self._project.root)
+            warn(f"{shown} stays as it was generated, so converters may not read it: {reason}")
+        return plain
+
+    @property
+    def _values_path(self) -> Path:
+        return self._document.figs / generated.VALUES
+
+    def contents(self, items: Collection[str], suffix: str = ".pdf") -> dict[Path, bytes]:
+        """The paper's files with these items plain. `suffix` is what the sources call a picture."""
+        if not items:
+            return dict(self._contents)
+        names = {PurePosixPath(item).stem for item in items if item in self._figures}
+        panels = {key: label for key, label in self._panels.items() if label.figure in names}
+        texts = self._with_macros_expanded(self._texts, items, panels)
+        texts = {path: self._with_inputs_replaced(path, x, items) for path, x in texts.items()}
+        texts |= self._stand_ins(texts, items)
+        texts = self._with_plain_references(texts, panels)
+        kept = {name: data for name, data in self._generated.items() if name not in items}
+        if generated.VALUES in items:
+            for path, text in texts.items():
+                texts[path] = with_literal_values(
+                    text, self._code(text), self._values, self._setting
+                )
+            codes = [
+                *map(self._code, texts.values()),
+                *(x.decode("latin-1") for x in kept.values()),
+            ]
+            if any(_RESULT.search(code) for code in codes):
+                kept[generated.VALUES] = self._generated[generated.VALUES]
+            else:
+                texts = self._without_values_file(texts)
+        return self._assembled(texts, kept, names, suffix)
+
+    def _assembled(
+        self, texts: Mapping[Path, str], kept: Mapping[str, bytes], names: set[str], suffix: str
+    ) -> dict[Path, bytes]:
+        """The rewritten sources with the pictures, less the files that only plain items needed."""
+        gone = _with_sidecars(self._generated) - _with_sidecars(kept)
+        contents = {
+            path: content
+            for path, content in self._contents.items()
+            if path.parent != self._document.figs or path.name not in gone
+        }
+        pictures = {path: x.pdf for path, x in self.pictures.items() if x.name in names}
+        for path, text in texts.items():
+            for picture in pictures:
+                file = as_latin1(f"{self._document.figs_prefix}/{picture.stem}")
+                text = text.replace(f"{{{file}.pdf}}", f"{{{file}{suffix}}}")
+            contents[path] = text.encode("latin-1")
+        return contents | {path.with_suffix(suffix): pdf for path, pdf in pictures.items()}
+
+    def _with_macros_expanded(
+        self, texts: Mapping[Path, str], items: Collection[str], panels: Collection[str]
+    ) -> dict[Path, str]:
+        """Write out the author's macros whose arguments name a generated file, value or panel."""
+        found: dict[str, list[tex_source.Definition]] = {}
+        for text in texts.values():
+            for each in tex_source.definitions(self._code(text)):
+                found.setdefault(each.name, []).append(each)
+        macros = {}
+        for name, (first, *others) in found.items():
+            if first.count and not others and not _PROGRAM.search(first.body):
+                macros[name] = first
+
+        def is_wanted(expansion: str, macro: tex_source.Definition) -> bool:
+            if generated.VALUES in items and re.search(r"\\result\s*\{[^{}]*#", macro.body):
+                return True
+            for use in tex_source.commands(expansion, figures.REFERENCES):
+                if use.last.text.strip() in panels and use.last.text not in macro.body:
+                    return True
+            return any(self._item(x) in items for x in inputs(expansion, self._document.folder))
+
+        result = {path: expanded(text, macros, is_wanted) for path, text in texts.items()}
+        # A macro that is no longer used goes too, since its \input or \result would look needed.
+        whole = "\n".join(map(self._code, result.values()))
+        unused = set()
+        for name, macro in macros.items():
+            if _NAMING.search(macro.body) and len(re.findall(rf"\\{name}(?![a-zA-Z])", whole)) == 1:
+                unused.add(name)
+        for path, text in result.items():
+            definitions = tex_source.definitions(self._code(text))
+            edits = [(each.start, each.end, "") for each in definitions if each.name in unused]
+            result[path] = tex_source.replaced(text, edits)
+        return result
+
+    def _item(self, found: Input) -> str | None:
+        """The generated file that a command inputs, if it inputs one."""
+        spelled = PurePosixPath(os.fsdecode(found.name.encode("latin-1")))
+        in_figs = (found.folder / spelled).parent.name == self._document.figs.name
+        names = (f"{spelled.name}.tex", spelled.name) if in_figs else ()
+        return next((name for name in names if name in self._generated), None)
+
+    def _with_inputs_replaced(self, path: Path, text: str, items: Collection[str]) -> str:
+        """Put each figure and table in the place of the command that inputs it."""
+        uses: dict[str, list[Input]] = {}
+        for found in inputs(self._code(text), self._document.folder):
+            item = self._item(found)
+            if item in items and item and item != generated.VALUES:
+                uses.setdefault(item, []).append(found)
+        edits = []
+        for item, own in uses.items():
+            picture = self._figures.get(item)
+            folder = self._document.folder
+            slots = [x for x in picture.slots if folder / x.file == path] if picture else []
+            for index, found in enumerate(own):
+                slot = slots[index] if len(slots) == len(own) else None
+                edits.append(
+                    _in_place_of(found, text, picture.tex(slot) if picture else self._tables[item])
+                )
+        return tex_source.replaced(text, edits)
+
+    def _stand_ins(self, texts: Mapping[Path, str], items: Collection[str]) -> dict[Path, str]:
+        """Plain files under the generated ones' names, where a loop or a test still needs those."""
+        code = "\n".join(map(self._code, texts.values()))
+        spelled = [found.name for found in inputs(code, self._document.folder)]
+        spelled += [use.last.text for use in tex_source.commands(code, {"IfFileExists": "{"})]
+        patterns = []
+        for name in spelled:
+            parts = re.split(r"#+\d|\\[a-zA-Z]+\s*|[{}]", name)
+            patterns.append(re.compile(".*".join(map(re.escape, parts)) + r"(?:\.tex)?"))
+        found = {}
+        for item in items:
+            file = as_latin1(f"{self._document.figs_prefix}/{item}")
+            if item != generated.VALUES and any(each.fullmatch(file) for each in patterns):
+                picture = self._figures.get(item)
+                tex = picture.tex(None) if picture else self._tables[item]
+                found[self._document.figs / item] = f"{tex}%\n"
+        return found
+
+    def _with_plain_references(
+        self, texts: Mapping[Path, str], panels: Mapping[str, figures.PanelLabel]
+    ) -> dict[Path, str]:
+        """A label that is still named afterwards, as in a list, is defined with today's number."""
+        respelled = {key: x for key, x in panels.items() if x.figure not in self._keeping_labels}
+        result = {}
+        for path, text in texts.items():
+            code = self._code(text)
+            result[path] = figures.with_plain_references(text, code, respelled, self._setting)
+        words = set(re.split(r"[{}\[\],\s]+", "\n".join(map(self._code, result.values()))))
+        definitions = "".join(label.definitions for key, label in panels.items() if key in words)
+        for path, text in result.items():
+            begin = tex_source.BEGIN_DOCUMENT.search(self._code(text))
+            if begin and definitions and path == self._document.main:
+                block = f"\\makeatletter\n{definitions}\\makeatother\n"
+                result[path] = text[: begin.start()] + block + text[begin.start() :]
+        return result
+
+    def _without_values_file(self, texts: Mapping[Path, str]) -> dict[Path, str]:
+        result = {}
+        for path, text in texts.items():
+            found = inputs(self._code(text), self._document.folder)
+            edits = [_in_place_of(x, text, "") for x in found if self._item(x) == generated.VALUES]
+            result[path] = tex_source.replaced(text, edits)
+        return result
+
+
+def _in_place_of(found: Input, text: str, tex: str) -> tuple[int, int, str]:
+    """The edit that puts `tex` where a command inputs a file."""
+    use = found.use
+    if use.name == "InputIfFileExists":  # its second argument runs before the file
+        tex = text[use.given[1].start : use.given[1].end] + tex
+    line_end = re.compile(r"[ \t]*\r?\n").match(text, use.end)
+    if not tex and line_end and text[use.start - 1 : use.start] == "\n":
+        return use.start, line_end.end(), ""  # an empty line would end a paragraph
+    return fitted(text, use.start, use.end, tex)
+
+
+def _with_sidecars(contents: Mapping[str, bytes]) -> set[str]:
+    """The names of these generated files, and of the images that they include."""
+    names = set(contents)
+    for content in contents.values():
+        stamp = generated.read_stamp(content)
+        names.update(stamp.sidecars if stamp else ())
+    return names

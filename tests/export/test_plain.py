@@ -1,0 +1,105 @@
+"""`export plain` and `export figures`: the paper and its figures, for those who lack pgfpress."""
+
+import subprocess
+import zipfile
+
+import pytest
+from PIL import Image
+from pytest import approx
+
+from pgfpress.export.plain.markup import Setting
+from pgfpress.export.plain.values import with_literal_values
+from pgfpress.tex.values import Value
+from support import Paper
+
+pytestmark = pytest.mark.xdist_group("plain")
+MAIN = r"""
+\documentclass{article}
+\usepackage{pgf,booktabs}\usepackage[colorlinks]{hyperref}
+\input{figs/values.tex}
+\newcommand\stat[1]{\result{#1.n}}
+\newcommand\figref[1]{Fig.~\ref{#1}}
+\begin{document}
+Of \stat{mice}, \result{share} moved by $x = \result{shift}$. See \figref{two:b}. Then \ref{two:a}.
+\begin{figure}[h]\input{figs/two.pgf}\caption{Two panels.}\label{fig:two}\end{figure}
+\begin{figure}[h]\begin{minipage}{5cm}\input{figs/one.pgf}\end{minipage}
+\begin{minipage}{6cm}\input{figs/one.pgf}\end{minipage}\caption{Twice.}\end{figure}
+\begin{table}[h]\centering\caption{Scores.}\input{figs/scores.tex}\end{table}
+\end{document}
+"""
+SCRIPT = r"""
+import pandas as pd
+fig, (a, b) = pgfpress.panels(1, 2, height="35mm")
+a.plot([1, 3, 2], alpha=0.5)
+b.imshow(np.arange(12).reshape(3, 4))
+fig.savefig("two", metadata={"Description": "50% of a_b {x"})
+fig, ax = plt.subplots(figsize=(2, 1), layout="constrained")
+ax.plot([1, 2])
+fig.savefig("one")
+pgfpress.value("mice.n", 12000, ",d")
+pgfpress.value("share", 0.256, ".1%")
+pgfpress.value("shift", -1.5, ".1f", unit="mm")
+scores = pd.DataFrame({"Model": ["base_line", "ours"], "Score": [-7.3, 180.5]})
+errors = pd.DataFrame({"Score": [0.4, 12.1]})
+pgfpress.table("scores", scores, ".1f", error=errors, best="max")
+"""
+
+
+@pytest.fixture(scope="module")
+def paper_with_all(tmp_path_factory):
+    paper = Paper(tmp_path_factory.mktemp("plain"))
+    paper.write("pgfpress.toml", 'main = "tex/paper.tex"')
+    paper.write("tex/paper.tex", MAIN)
+    paper.script("all", SCRIPT)
+    paper.run()
+    return paper
+
+
+def test_nothing_of_ours_is_left_and_pandoc_reads_it_all(paper_with_all):
+    said = paper_with_all.run("export", "plain", "--out", "plain", "--format", "png")
+    assert "the same as the paper's" in said and "warning" not in said
+    out = paper_with_all.root / "plain"
+    held = {path.relative_to(out).as_posix() for path in out.rglob("[a-z]*.*")}
+    assert held == {"paper.tex", "figs/two.png", "figs/one.png", "figs/one-2.png"}
+    source = (out / "paper.tex").read_text()
+    assert "pgfpress" not in source and r"\result" not in source and r"\ifdim" not in source
+    assert r"alt={50\% of a\_b \textbraceleft{}x}" in source
+    subprocess.run(["pandoc", "paper.tex", "-o", "paper.docx"], cwd=out, check=True)
+    command = ["pandoc", "paper.docx", "-t", "plain", "--wrap=none"]
+    text = " ".join(subprocess.check_output(command, cwd=out, text=True).split())
+    for words in ("Of 12,000, 25.6% moved", "Fig. 1B.", "Then 1A.", "base_line −7.3±0.4"):
+        assert words in text
+    assert "ours 180.5±12.1" in text
+    assert sum("media/" in name for name in zipfile.ZipFile(out / "paper.docx").namelist()) == 3
+
+
+def test_figures_are_fitted_to_the_width(paper_with_all):
+    paper_with_all.run("export", "figures", "--out", "pictures", "--width", "160mm")
+    for name in ("one", "two"):
+        picture = Image.open(paper_with_all.root / f"pictures/{name}.png")
+        assert picture.width / picture.info["dpi"][0] * 25.4 == approx(160, abs=0.1)
+    paper_with_all.run("export", "figures", "--out", "pictures", "--format", "svg")
+    assert "<path" in (paper_with_all.root / "pictures/one.svg").read_text()
+    said = paper_with_all.run("export", "figures", "--out", "pictures", "--width", "160", code=1)
+    assert "not a length" in said
+
+
+@pytest.mark.parametrize(
+    ("source", "plain"),
+    [
+        (r"\result{n} $\result{n}$", r"2{,}000\,m $2{,}000\,\text{m}$"),
+        (r"$a \text{ or \result{n}}$", r"$a \text{ or 2{,}000\,m}$"),
+        (r"\qty{\result{n}}{\m} \fpeval{2^\result{n}}", r"\qty{2000}{\m} \fpeval{2^(2000)}"),
+        (r"\bfseries\result{word}", r"\bfseries word"),
+        (r"\result{#1} \result{unknown}", r"\result{#1} \result{unknown}"),
+        (
+            r"\begin{tabular}{@{}l*{2}{S[a=b]}}\result{n}&{\result{n}}&\result{n}\end{tabular}",
+            r"\begin{tabular}{@{}l*{2}{S[a=b]}}2{,}000\,m&{2{,}000\,m}&2000\end{tabular}",
+        ),
+    ],
+)
+def test_a_value_takes_the_form_of_its_place(source, plain):
+    number = r"\pgfpress@forms{2{,}000\,\pgfpress@text{m}}{2,000 m}{\pgfpress@with{m}2000}"
+    values = {"n": Value("", number, ""), "word": Value("", "word", "")}
+    setting = Setting("\nPackage: siunitx 3\nPackage: amstext 2", None)
+    assert with_literal_values(source, source, values, setting) == plain
