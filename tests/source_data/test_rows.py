@@ -249,6 +249,7 @@ def test_seaborn_hues(ax, draw, x):
 @pytest.mark.parametrize(
     ("draw", "said"),
     [
+        (lambda ax: ax.imshow([[1, 2]], cmap="gray"), "an image"),
         (lambda ax: ax.imshow([[(0.1, 0.2, 0.3)]]), "an image"),
         (lambda ax: ax.pcolormesh([[1, 2], [3, 4]], shading="gouraud"), "a colour mesh"),
         (lambda ax: ax.contour([[1, 2], [3, 4]]), "contours"),

@@ -42,8 +42,7 @@ def _edges(artist: Any, axes: Axes) -> tuple[Any, Any] | None:
     if type(artist) not in (AxesImage, QuadMesh) or not artist.get_visible():
         return None
     values = artist.get_array()
-    is_picture = not axes.axison and artist.colorbar is None
-    if values is None or values.size > MOST_CELLS or is_picture:
+    if values is None or values.size > MOST_CELLS or _is_photograph(artist, axes):
         return None
     if artist.get_transform() != axes.transData:
         return None
@@ -59,6 +58,12 @@ def _edges(artist: Any, axes: Axes) -> tuple[Any, Any] | None:
     is_grid = (x == x[:1]).all() and (y == y[:, :1]).all()
     has_one_value_a_cell = values.size == (x.shape[0] - 1) * (x.shape[1] - 1)
     return (x[0], y[:, 0]) if is_grid and has_one_value_a_cell else None
+
+
+def _is_photograph(artist: Any, axes: Axes) -> bool:
+    """With no colour bar, an image in greys or without axes shows a thing and not numbers."""
+    is_grey = isinstance(artist, AxesImage) and artist.get_cmap().is_gray()
+    return artist.colorbar is None and (is_grey or not axes.axison)
 
 
 def _cells(axes: Axes, artist: Any, x_edges: Any, y_edges: Any) -> list[tuple[Cell, Cell, Cell]]:

@@ -16,7 +16,9 @@ _GAP = "\\pgfpress@tablegap "
 _ALIGNED = dict.fromkeys(("pgfpress@tableleft", "pgfpress@tableright"), "{{")
 
 
-def marked_table(changes: TableChanges, old: bytes, new: bytes, *, stacked: bool) -> bytes | None:
+def marked_table(
+    changes: TableChanges, old: bytes, new: bytes, *, stacked: bool = False
+) -> bytes | None:
     """Today's file with each old cell struck out beside the new one, or above it if `stacked`.
 
     Return None if no cell can show the change, as when rows have only changed places.
