@@ -101,6 +101,14 @@ def replacement(match: Match, figure: str, share: float = 1.0) -> str:
     return f"\\centerline{{{text}}}" if graphic.text.startswith("\\plotone") else text
 
 
+def height_setting(match: Match) -> str:
+    """The picture's height before any turning, as the setting `height` takes it."""
+    mark, graphic = match.picture.mark, match.picture.graphic
+    assert graphic is not None
+    is_turned = round(float(dict(graphic.options).get("angle", 0))) % 180
+    return _pt(mark.width if is_turned else mark.height + mark.depth)
+
+
 def _cropped(text: str, sides: list[float], *, is_trimmed: bool, clips: bool) -> str:
     """`sides` are the lengths to take off the left, the bottom, the right and the top."""
     if is_trimmed:

@@ -12,15 +12,20 @@ import jinja2
 from pgfpress import files
 from pgfpress.adopt.guarded_runs import listed
 from pgfpress.adopt.init import Say
+from pgfpress.adopt.matching import Match
 from pgfpress.adopt.old_style import RC_FILE
 from pgfpress.adopt.pictures import Mark, Measurement, PrintedPicture
 from pgfpress.adopt.same_plot.images import read_image
 from pgfpress.adopt.scratch_adoption import ScratchAdoption
 from pgfpress.errors import PressError
+from pgfpress.isolation.printed import read_printed
+from pgfpress.pdf import extract_pages, open_pdf
 from pgfpress.project import CONFIG
+from pgfpress.proof.printed_labels import printed_labels
 
 PAGE = "index.html"
 _PIXELS_PER_PT = 2.5
+_LEGIBLE = 5.95  # pt: 6, less what rounding may take
 
 
 def before_and_after(done: ScratchAdoption) -> Iterator[tuple[str, bytes]]:
@@ -87,6 +92,8 @@ def summarise(
         say(f"  {match.picture.place}: {match.picture.label} is now {made}")
         if match.doubt:
             say(f"    Check its text yourself: {match.doubt}.")
+        if remark := _small_text(done, match):
+            say(f"    {remark}")
     if done.left:
         say("\nLeft as they are:")
     for each in done.left:
@@ -101,6 +108,23 @@ def summarise(
         say(f"Look at them before and after in {files.shown(page_path, root)}.")
     if done.taken:
         say("`pgfpress build` keeps the figures fresh, and `pgfpress adopt --undo` goes back.")
+
+
+def _small_text(done: ScratchAdoption, match: Match) -> str:
+    """What to say of a figure whose text is too small. Sub- and superscripts may be smaller."""
+    assert done.after is not None
+    with open_pdf(done.after.pdf) as pages:
+        sheet = extract_pages(pages, [done.printed(match).sheet - 1])
+    labels = printed_labels(read_printed(sheet).glyphs, ())
+    sizes = [part.size for label in labels for part in label.sizes(1) if not part.is_script]
+    if not sizes or min(sizes) >= _LEGIBLE:
+        return ""
+    remedy = "Give it more width, or show less in it."
+    if match in done.boxed:
+        remedy = f"It keeps the picture's height; remove its `height` in {CONFIG} to let it grow."
+    elif match in done.scaled:
+        remedy = f'It keeps the picture\'s layout, by `fit = "scale"` in {CONFIG}.'
+    return f"Its smallest text is still {min(sizes):.1f} pt. {remedy}"
 
 
 def _remarks(done: ScratchAdoption) -> Iterator[str]:

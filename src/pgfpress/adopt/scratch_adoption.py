@@ -17,7 +17,14 @@ from pgfpress.adopt.matching import Left, Match
 from pgfpress.adopt.old_style import RC_FILE, OldStyle
 from pgfpress.adopt.pictures import Mark, Measurement, marked, measure
 from pgfpress.adopt.project_copy import ProjectCopy
-from pgfpress.adopt.replacement import box_fault, needs_scale, replacement, text_fault, width_share
+from pgfpress.adopt.replacement import (
+    box_fault,
+    height_setting,
+    needs_scale,
+    replacement,
+    text_fault,
+    width_share,
+)
 from pgfpress.adopt.same_plot.comparison import compare, stray_share
 from pgfpress.adopt.settings import Settings
 from pgfpress.adopt.setup import Setup
@@ -45,6 +52,7 @@ class ScratchAdoption:
     config: str = ""
     withdrawn: list[RunResult] = field(default_factory=list)  # harmful or broken, and once enrolled
     scaled: set[Match] = field(default_factory=set)  # those that get `fit = "scale"`
+    boxed: set[Match] = field(default_factory=set)  # those that get their picture's `height`
     after: Measurement | None = None
     _shares: dict[Match, float] = field(default_factory=dict)  # of the picture's width
     _numbers: dict[str, str] = field(default_factory=dict)  # the digest of each figure as built
@@ -54,7 +62,8 @@ class ScratchAdoption:
     def run(self, say: Callable[[str], None]) -> None:
         """First check each figure under `fit = "scale"`, where it has the picture's geometry.
 
-        Then let the default fit make its text legible, unless that changes the figure's size.
+        Then let the default fit make its text legible. If that changes the figure's size, it is
+        fitted again within the picture's height. Only if that fails too does it go back to "scale".
         """
         self.scaled = set(self.taken)
         if self.taken:
@@ -69,8 +78,15 @@ class ScratchAdoption:
         self.scaled = pinned
         say("fitting their text to the page")
         while faults := self._attempt(is_first_check=False):
+            resized = {match for match in faults if self._is_resized(match)}
+            resized -= self.boxed | self.scaled
             self._give_up({match: why for match, why in faults.items() if match in self.scaled})
-            self.scaled.update(faults)
+            self.boxed = (self.boxed - faults.keys()) | resized
+            self.scaled |= faults.keys() - resized
+
+    def _is_resized(self, match: Match) -> bool:
+        boxes = self.after.of(f"box{self.taken.index(match)}") if self.after else []
+        return bool(boxes and not boxes[-1].errors and box_fault(match, boxes))
 
     def _attempt(self, *, is_first_check: bool) -> dict[Match, str]:
         """Write the adoption into the copy, build and typeset it, and return what went wrong."""
@@ -149,6 +165,8 @@ class ScratchAdoption:
             figure = self.names[match.drawing]
             if match in self.scaled and setup.project.fit != "scale":
                 settings.set_for_figure(figure.paged, "fit", "scale")
+            if match in self.boxed:
+                settings.set_for_figure(figure.paged, "height", height_setting(match))
             if figure.saved_as:
                 settings.set_for_figure(figure.name, "saved_as", settings.shown(figure.saved_as))
             if figure.made_by:

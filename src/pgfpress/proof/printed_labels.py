@@ -76,10 +76,10 @@ def printed_labels(glyphs: Sequence[Glyph], lines: Sequence[TextLine]) -> list[P
 
 
 def _goes_on(before: Glyph, glyph: Glyph) -> bool:
-    """An included PDF may break a label into many runs, as at a superscript or a kerned pair."""
-    if glyph.run is before.run or (glyph.character == " " and before.run.is_included):
+    """A PDF may break a label into many runs, as at a superscript or a kerned pair."""
+    if glyph.run is before.run or (glyph.character == " " and not before.run.node):
         return True
-    if not (glyph.run.is_included and before.run.is_included):
+    if glyph.run.is_included != before.run.is_included or before.run.node:
         return False
     step = (glyph.origin - before.origin) / before.run.direction
     em = max(glyph.run.size, before.run.size)
