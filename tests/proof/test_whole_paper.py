@@ -101,3 +101,21 @@ def test_the_proofs_and_the_export_have_them_too(mixed):
 def test_a_note_about_a_font_is_printed_once(mixed):
     assert "gives way" in mixed.built
     assert "gives way" not in mixed.run("--force")
+
+
+def test_the_page_shows_a_figure_before_and_after_fitting(paper):
+    paper.manuscript("wide")
+    paper.script("wide", "plt.subplots(figsize=(10, 5))[1].set_xlabel('x'); plt.savefig('wide')")
+    paper.run()
+    built = (paper.root / "tex/figs/wide.pgf").read_bytes()
+    paper.run("proof", "--fitting")
+    paper.run("proof")  # which keeps the picture
+    proofs = paper.root / "build/proofs"
+    assert 'src="unfitted.against/wide.png' in (proofs / "index.html").read_text()
+    before, after = (
+        Image.open(proofs / name) for name in ("unfitted.against/wide.png", "wide.png")
+    )
+    assert before.width == pytest.approx(after.width, abs=2)
+    ink_before, ink_after = ((np.asarray(x.convert("L")) < 128).sum() for x in (before, after))
+    assert 0 < ink_before < 0.7 * ink_after
+    assert (paper.root / "tex/figs/wide.pgf").read_bytes() == built

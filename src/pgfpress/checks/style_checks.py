@@ -15,6 +15,7 @@ from pgfpress.tex.box import MM_PER_BP
 
 _ROUNDING = 0.05  # pt: TeX's 6 pt measures 5.98
 _SCRIPT_SHARE = 0.6  # of the least size of text, for a journal with no rule of its own
+_LEAST_USUAL = 5.0  # pt, the least that any journal takes
 _UNEVEN = 1.18  # 7 pt beside 8 or 6 passes, and 6 beside 8 does not
 _WIDEST_COLUMN, _WIDEST_TEXT, _TALLEST_TEXT = 110, 190, 240  # mm, on A4 or letter paper
 _PANEL_LETTER = re.compile(r"\(?[A-Za-z][).]?")
@@ -75,6 +76,8 @@ def _way_to_widen(width: float, needed: float) -> str:
 
 def uneven_text(figures: Sequence[tuple[CheckedFigure, float]]) -> Iterator[Finding]:
     """Name each figure whose usual size of text stands out. `figures` are those of one document."""
+    # Illegible text has a finding of its own, and is no size for the others to follow.
+    figures = [(figure, size) for figure, size in figures if size >= _LEAST_USUAL]
     if len(figures) < 3:  # of two, neither is the odd one
         return
     common = statistics.median_low(size for _, size in figures)

@@ -20,12 +20,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "names", nargs="*", metavar="NAME", help="figures, tables or scripts (default: all)"
     )
     parser.add_argument("--against", metavar="REV", help="show what changed since a git revision")
+    parser.add_argument(
+        "--fitting",
+        action="store_true",
+        help="also show figures before fitting (runs their scripts)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     project = find_project()
     revision = None if args.against is None else Revision(project.root, args.against)
-    proofs = write_proofs(project, args.names, against=revision)
+    proofs = write_proofs(project, args.names, against=revision, shows_fitting=args.fitting)
     write_status(project)  # clears the errors of a watch that was killed
     for finding in proofs.findings:
         if finding.check == "stale":

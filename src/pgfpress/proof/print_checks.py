@@ -23,6 +23,8 @@ _UNSCALED = 0.005
 # A line with this share of the least width only warns, since TikZ's own help lines are 0.2 pt.
 _NEARLY = 0.75
 _SMALLEST_PICTURE = 2.0  # bp: some programs draw a rule as an image of one pixel
+_COMPUTER_MODERN_TEXT = re.compile(r"CMR\d|SFRM|LMRoman")
+_COMPUTER_MODERN = re.compile(r"(?i)(CM|SF)[A-Z]+\d|LM(Roman|Math|Sans|Mono)|MS[AB]M")
 _LEAST_PIXELS = 48  # on a side
 Pixels = NDArray[np.uint8]
 # A glyph that keeps less than this share of its contrast is hidden. A legend's frame leaves 0.2.
@@ -60,6 +62,9 @@ def examine_picture(subject: CheckedFigure, pdf: bytes, fonts: Collection[str]) 
     )
     labels = printed_labels(printed.glyphs, ())
     subject = replace(subject, width=printed.width, height=printed.height)
+    if any(_COMPUTER_MODERN_TEXT.match(name) for name in fonts):  # its shapes have other names
+        faces = {glyph.run.face.name for glyph in printed.glyphs}
+        fonts = {*fonts, *filter(_COMPUTER_MODERN.match, faces)}
     found = [*_from_pdf(subject, printed, labels), *_foreign_fonts(subject, (), labels, fonts)]
     return Examined(subject, labels, found)
 

@@ -17,6 +17,7 @@ from pgfpress.caches import Memo, digest
 from pgfpress.checks.finding import Finding
 from pgfpress.layout.quads import Rect, common
 from pgfpress.project import Project
+from pgfpress.proof.before_fitting import can_be_compared
 from pgfpress.proof.compare import RevisionComparison
 from pgfpress.proof.entries import Entry
 from pgfpress.proof.live_status import INDEX, proofs_folder
@@ -34,6 +35,7 @@ class Page:
     summary: str
     comparison: RevisionComparison | None
     contents: Mapping[str, bytes]  # the pictures, by `Entry.file`
+    unfitted: Mapping[str, tuple[float, float]]  # the size in bp of each figure before fitting
 
 
 def web_page(page: Page, memo: Memo) -> dict[str, bytes]:
@@ -113,7 +115,12 @@ def _section(page: Page, entry: Entry) -> dict[str, Any]:
         "script": _link(page.project, entry.piece.script),
         "reads": [_link(page.project, path) for path in entry.files_read()],
         "change": None,
+        "unfitted": None,
+        "can_show_unfitted": bool(entry.fitting) and can_be_compared(entry),
     }
+    if size := page.unfitted.get(entry.file("")):
+        width = size[0] * entry.scale * MM_PER_BP
+        section["unfitted"] = {"png": picture(".png", "unfitted"), "size": size, "width_mm": width}
     if page.comparison:
         change = page.comparison.of(entry)
         section["change"] = {

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from pgfpress import files, store
 from pgfpress.caches import Memo
 from pgfpress.checks.finding import Finding
-from pgfpress.pdf import as_png, render_first_page, viewing_ppi
+from pgfpress.pdf import as_png, page_size, render_first_page, viewing_ppi
 from pgfpress.project import Project
+from pgfpress.proof.before_fitting import before_fitting
 from pgfpress.proof.compare import RevisionComparison, compare, former_names
 from pgfpress.proof.entries import (
     SHEETS,
@@ -38,9 +38,16 @@ class Proofs:
 
 
 def write_proofs(
-    project: Project, names: Sequence[str] = (), *, against: Revision | None = None
+    project: Project,
+    names: Sequence[str] = (),
+    *,
+    against: Revision | None = None,
+    shows_fitting: bool = False,
 ) -> Proofs:
-    """Write the proofs of the figures and tables as they are on disk. Nothing is built."""
+    """Write the proofs of the figures and tables as they are on disk. Nothing is built.
+
+    With `shows_fitting`, the figures' scripts run once more, to draw them unfitted.
+    """
     found, memo = review(project), Memo(project.state / "memo")
     former = former_names(project, against) if against else set()
     entries = chosen_entries(all_entries(found), names, former)
@@ -49,13 +56,17 @@ def write_proofs(
     counts += f", {found.waived} waived" if found.waived and not names else ""
     comparison = compare(found, against, entries, names) if against else None
     contents = {SHEETS: proof_sheets(found, entries, memo)} if entries else {}
+    unfitted = before_fitting(found.plan, entries, memo, may_run=shows_fitting)
     for entry in entries:
         contents[entry.file(".pdf")] = entry.piece.pdf
-        contents[entry.file(".png")] = memo.content("png", [entry.piece.pdf], partial(_png, entry))
+        contents[entry.file(".png")] = _png(entry.piece.pdf, memo)
+        if entry.file("") in unfitted:
+            contents[entry.file(".png", "unfitted")] = _png(unfitted[entry.file("")], memo)
         if comparison:
             for view, picture in comparison.of(entry).pictures.items():
                 contents[entry.file(".png", view)] = picture
-    contents |= web_page(Page(project, entries, others, counts, comparison, contents), memo)
+    sizes = {key: page_size(pdf) for key, pdf in unfitted.items()}
+    contents |= web_page(Page(project, entries, others, counts, comparison, contents, sizes), memo)
     _replace(project, contents, keep_others=bool(names))
     store.save(_against_file(project), against.name if against else None)
     findings = dict.fromkeys([*others, *(x for entry in entries for x in entry.findings)])
@@ -72,9 +83,12 @@ def _against_file(project: Project) -> Path:
     return project.state / "proofs-against.json"
 
 
-def _png(entry: Entry) -> bytes:
-    ppi = viewing_ppi(*entry.size)
-    return as_png(render_first_page(entry.piece.pdf, ppi), ppi)
+def _png(pdf: bytes, memo: Memo) -> bytes:
+    def render() -> bytes:
+        ppi = viewing_ppi(*page_size(pdf))
+        return as_png(render_first_page(pdf, ppi), ppi)
+
+    return memo.content("png", [pdf], render)
 
 
 def _replace(project: Project, contents: dict[str, bytes], *, keep_others: bool) -> None:
