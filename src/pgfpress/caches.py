@@ -18,7 +18,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -49,12 +49,23 @@ def installed_versions() -> dict[str, str]:
     double the time of a build with nothing to do.
     """
     versions = {"Python": "{}.{}".format(*sys.version_info)}
+    for name, version, _ in _installed():
+        versions[name] = version
+    return versions | {"pgfpress": code_version()}
+
+
+def installed_file_lists() -> dict[str, str]:
+    """By library, the path of the file in which its installer lists its files and their hashes."""
+    return {name: os.path.join(folder, "RECORD") for name, _, folder in _installed()}
+
+
+def _installed() -> Iterator[tuple[str, str, str]]:
+    """Each library's name, version and folder of metadata. One that hides another comes later."""
     for folder in filter(os.path.isdir, reversed(sys.path)):
         for entry in os.listdir(folder):
             if entry.endswith(".dist-info"):
                 name, _, version = entry.removesuffix(".dist-info").partition("-")
-                versions[library_name(name)] = version
-    return versions | {"pgfpress": code_version()}
+                yield library_name(name), version, os.path.join(folder, entry)
 
 
 def library_name(name: str) -> str:

@@ -6,6 +6,10 @@ A dependency is a string "KIND:PATH", with PATH relative to the project's root i
     list    the names in a folder          glob    the matches of a pattern
     tree    the content of every file below a folder
     cells   the code cells of a notebook   link    where a symbolic link points
+    time    when a file was last changed   size    a file's size
+    data    the content of all that may be data below a folder, or among a pattern's matches
+
+"env:NAME" is the value of an environment variable.
 """
 
 from __future__ import annotations
@@ -16,13 +20,16 @@ import os
 import stat
 import time
 import zlib
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 
 from pgfpress import files, store
+from pgfpress.data_files import DataFiles, group_of
 from pgfpress.errors import PressError
 
 ABSENT = "absent"
+WHOLE_PROJECT = "data:."
 UNSTABLE = "changed while it was read"
 # A file younger than the coarsest file system's clock tick can change again with the same times.
 _SETTLE_NS = 2 * 10**9
@@ -39,11 +46,19 @@ Fingerprint = str | dict[str, str]
 class Fingerprints:
     """Content hashes, remembered for as long as a file's size, times and inode stay the same."""
 
-    def __init__(self, root: Path, cache: Path) -> None:
+    def __init__(
+        self, root: Path, cache: Path, not_data: Callable[[], Collection[Path]] = tuple
+    ) -> None:
+        """`not_data` gives the paths that a "data" dependency skips."""
         self._root = str(root)
+        self._not_data = not_data
         self._cache = cache
         self._known: dict[str, list[str]] = store.load(cache) or {}
         self._learned = False
+
+    @cached_property
+    def data_files(self) -> DataFiles:
+        return DataFiles(Path(self._root), self._not_data())
 
     def of(self, dependency: str) -> Fingerprint:
         kind, _, name = dependency.partition(":")
@@ -52,6 +67,12 @@ class Fingerprints:
             return self.file(path)
         if kind == "cells":
             return self._hashed(path, "cells", _hash_cells)
+        if kind == "env":
+            return of_variable(name)
+        if kind in ("time", "size"):
+            return _status(path, kind)
+        if kind == "data":
+            return self._data(name)
         if kind == "link":
             return self._link(path)
         if kind == "exists":
@@ -64,9 +85,17 @@ class Fingerprints:
             return _names(glob.glob(name, root_dir=self._root, recursive=True))
         return self._tree(path)
 
+    def now(self, dependency: str, old: Fingerprint) -> Fingerprint:
+        """The fingerprint to compare with `old`. It lacks the new files that do not count."""
+        new = self.of(dependency)
+        if dependency == WHOLE_PROJECT and isinstance(new, dict) and isinstance(old, dict):
+            groups = set(map(group_of, old))
+            return {name: digest for name, digest in new.items() if group_of(name) in groups}
+        return new
+
     def changes(self, recorded: Mapping[str, Fingerprint]) -> list[str]:
         """Say, for each dependency that differs from its record, what happened to it."""
-        found = ((key, old, self.of(key)) for key, old in recorded.items())
+        found = ((key, old, self.now(key, old)) for key, old in recorded.items())
         return [describe(key, old, new) for key, old, new in found if old != new]
 
     def file(self, path: str | Path) -> str:
@@ -75,10 +104,19 @@ class Fingerprints:
 
     def same_text(self, name: str, digest: str) -> bool:
         """Whether a file has this SHA-256, or would have it with other line ends."""
-        path = os.path.join(self._root, name)
-        return len(digest) == 64 and (
-            self.file(path) == digest or digest in self._hashed(path, "text", _hash_line_ends)
-        )
+        is_same = self.file(os.path.join(self._root, name)) == digest
+        return len(digest) == 64 and (is_same or digest in self.text_hashes(name))
+
+    def text_hashes(self, name: str) -> list[str]:
+        """The hashes that a text file would have with each kind of line end."""
+        return self._hashed(os.path.join(self._root, name), "text", _hash_line_ends).split()
+
+    def _data(self, name: str) -> dict[str, str]:
+        found = {}
+        for path in self.data_files.named_by(name):
+            if _NOISE.isdisjoint(path.parts[-2:]):
+                found[files.composed(files.relative(path, Path(self._root)))] = self.file(path)
+        return found
 
     def _link(self, path: str) -> str:
         try:
@@ -125,6 +163,24 @@ class Fingerprints:
             for path in (os.path.join(folder, name) for name in names if name not in _NOISE):
                 found[files.composed(files.relative(path, Path(top)))] = self.file(path)
         return found
+
+
+def of_variable(name: str) -> str:
+    """A checksum of an environment variable. It is too short to give a password away."""
+    value = os.environ.get(name)
+    if value is None:
+        return ABSENT
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(f"{name}={value}")).hexdigest()[:8]
+
+
+def _status(path: str, kind: str) -> str:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return ABSENT
+    return str(status.st_size if kind == "size" else status.st_mtime_ns)
 
 
 def is_settled(status: os.stat_result, now_ns: int) -> bool:
@@ -184,7 +240,13 @@ def describe(dependency: str, old: Fingerprint, new: Fingerprint) -> str:
     if isinstance(old, dict) and isinstance(new, dict):
         entry = min(key for key in {*old, *new} if old.get(key) != new.get(key))
         event = _event(old.get(entry, ABSENT), new.get(entry, ABSENT))
+        if kind == "data":
+            return f"{entry} {event}"
         return f"{entry} {event} (matching {name})" if kind == "glob" else f"{name}/{entry} {event}"
+    if kind == "env":
+        return f"the environment variable {name} changed"
+    if kind in ("time", "size") and ABSENT not in (old, new):
+        return f"the {kind} of {name} changed"
     return f"{name} {_event(old, new)}"
 
 

@@ -203,7 +203,8 @@ def test_a_pulled_label_is_measured_in_this_manuscript(clone):
     for paper in (ours, theirs):
         paper.commit()
     pull(ours, theirs)
-    assert ours.stale() == ["fig: a label now sets differently in the manuscript"]
+    (only,) = ours.stale()
+    assert only.startswith("fig: a label now sets differently in the manuscript")
 
 
 def test_a_pulled_value_stays_with_its_figure_even_without_records(clone):
@@ -227,15 +228,15 @@ def test_a_clone_without_the_raw_data(clone):
     paper = clone()
     pull(paper, author)
     report = paper.build()
-    assert (report.ran, report.lines) == ([], ["could not verify raw: raw/a.dat is not here"])
+    assert (report.ran, report.lines) == ([], ["could not verify raw: raw/*.dat is not here"])
     plan = require_fresh(paper.project)
     runner = Runner(paper.project)
     ((_, result, _),) = runner.run(plan, [Task(paper.project.paper, "figsrc/raw.py")])
     runner.close()
-    assert "raw/a.dat is not here" in str(result.errors[0])
+    assert "raw/*.dat is not here" in str(result.errors[0])
 
     paper.edit("figsrc/raw.py", "import glob", "import glob  # an edit")
-    assert "cannot be built here, since raw/a.dat is missing" in paper.build(ok=False).said
+    assert "cannot be built here, since raw/*.dat is missing" in paper.build(ok=False).said
     assert paper.values()["raw"] == "1"  # and not the count of an empty folder
     paper.git("checkout", "figsrc")
 
@@ -244,7 +245,7 @@ def test_a_clone_without_the_raw_data(clone):
     (paper.root / "raw/b.dat").rename(paper.root / "raw/a.dat")
     assert paper.build().lines == []
     (paper.root / "raw/a.dat").unlink()
-    assert paper.stale() == ["raw: raw/a.dat was removed (matching raw/*.dat)"]
+    assert paper.stale() == ["raw: a file was removed from raw/*.dat"]
 
 
 def test_a_script_may_make_again_an_ignored_file_that_it_read(clone):

@@ -5,6 +5,7 @@ caches that name a machine. project_0_1_0/ was written by commit 58224f7. projec
 by commit 08bdf2a, then given two more scripts, and built.
 """
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -61,16 +62,19 @@ def test_the_files_and_records_of_0_2_0_are_read():
     assert records["curve.py"].facts_of("curve").width == 170.08
 
 
-def test_its_records_are_written_again_to_the_byte(tmp_path):
+def test_its_records_are_written_again_whole(tmp_path):
     project = load_project(ADOPTED)
     copy = replace(project, records=tmp_path / "records", build=tmp_path / "build")
     for record in load_records(project, project.paper, list(project.all_runs())).values():
         save_record(copy, copy.paper, record)
     old, new = (
-        {path.name: path.read_bytes() for path in each.records_folder.glob("main/*")}
+        {path.name: json.loads(path.read_bytes()) for path in each.records_folder.glob("main/*")}
         for each in (project, copy)
     )
-    assert len(old) == 3 and new == old
+    assert len(old) == 3
+    for name, fields in old.items():
+        added = {"format": 3, "pictures": {}, "checksum": new[name]["checksum"]}
+        assert new[name] == fields | added
 
 
 def test_a_clone_of_0_2_0_is_fresh_and_follows_its_data(checkout, tmp_path):

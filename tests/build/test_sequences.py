@@ -19,6 +19,14 @@ SCRIPT = """\
 import glob, os, pgfpress
 runs = [open(path).read() for path in sorted(glob.glob("data/latest/*.txt"))]
 name = os.path.basename(__file__)[:-3]
+if name == "b":
+    runs.append(str(len(os.listdir("data"))) )
+    if not os.path.exists("download.txt"):
+        open("download.txt", "w").write("fetched")
+    runs.append(pgfpress.cache(lambda: open("download.txt").read())())
+    runs.append(max(sorted(glob.glob("timed/*")), key=os.path.getmtime)[-1])
+if name == "c":
+    runs.append(os.popen("sh read.sh").read())
 pgfpress.value(name, "{number} of " + "".join(runs))
 pgfpress.template("t.tikz.j2", name, text="{number}" + "".join(runs))
 """
@@ -48,6 +56,10 @@ def test_a_build_gives_what_a_build_from_nothing_gives(checkout, tmp_path):
     for name in NAMES[:2]:
         origin.write(f"figsrc/{name}.py", SCRIPT.format(number=0))
     origin.write("figsrc/_helper.py", "")
+    origin.write("read.sh", "cat jobs/*.out")
+    origin.write("jobs/a.out", "0")
+    for name in NAMES:
+        os.utime(origin.write(f"timed/{name}", "0"), (1, 1))
     origin.build()
     origin.git("init", "-q")
     origin.commit()
@@ -57,6 +69,28 @@ def test_a_build_gives_what_a_build_from_nothing_gives(checkout, tmp_path):
         def __init__(self):
             super().__init__()
             self.clones = [origin.clone(tmp_path / str(next(serial))) for _ in range(2)]
+            for paper in self.clones:
+                self.set_times(paper)
+
+        def set_times(self, paper):
+            """Git keeps no times, so each file holds the one that it is meant to have."""
+            for path in paper.root.glob("timed/*"):
+                os.utime(path, (1, 1 + int(path.read_text())))
+
+        @rule(who=who, name=names)
+        def repeat_a_run(self, who, name):
+            self.clones[who].write(f"timed/{name}", str(next(serial)))
+            self.set_times(self.clones[who])
+
+        @rule(who=who, number=st.none() | numbers)
+        def replace_or_delete_download(self, who, number):
+            path = self.clones[who].write("download.txt", str(number))
+            if number is None:
+                path.unlink()
+
+        @rule(who=who, name=names, number=numbers)
+        def edit_what_the_shell_reads(self, who, name, number):
+            self.clones[who].write(f"jobs/{name}.out", str(number))
 
         @rule(who=who, name=names, number=numbers)
         def edit_script(self, who, name, number):
@@ -114,16 +148,18 @@ def test_a_build_gives_what_a_build_from_nothing_gives(checkout, tmp_path):
             ours.commit()
             theirs.commit()
             ours.git("pull", "--no-rebase", "--no-edit", theirs.root, "HEAD", check=False)
-            for folder in ("figsrc", "data", "tex/main.tex"):
+            for folder in ("figsrc", "data", "tex/main.tex", "jobs", "timed", "download.txt"):
                 if ours.git("diff", "--name-only", "--diff-filter=U", folder):
                     ours.git("checkout", "FETCH_HEAD", "--", folder, check=False)
             ours.commit()
+            self.set_times(ours)
 
         @rule(who=who, steps=st.integers(1, 3))
         def branch_from_the_past(self, who, steps):
             self.clones[who].commit()
             name = f"branch{next(serial)}"
             self.clones[who].git("checkout", "-b", name, f"HEAD~{steps}", check=False)
+            self.set_times(self.clones[who])
 
         def teardown(self):
             for paper in self.clones:

@@ -164,7 +164,7 @@ def test_a_macro_that_a_label_names_comes_to_life(paper):
     paper.run()
     assert "anow" in paper.typeset().text()
     paper.edit("tex/main.tex", "{now}", "{much later}")
-    assert stale(paper) == {"fig": "a label now sets differently in the manuscript"}
+    assert re.fullmatch(r"a label now sets differently .*: .*\\later.*", stale(paper)["fig"])
 
 
 def test_a_library_upgrade(paper, tmp_path):

@@ -62,3 +62,13 @@ def test_a_zip_over_the_limit_is_refused(new, tmp_path, monkeypatch):
     with pytest.raises(PressError, match=r"no upload over 1 MiB\n.*scan\.png \(1\.0 MiB\)"):
         exported(new, tmp_path / "a.zip")
     assert not (tmp_path / "a.zip").exists()
+
+
+def test_behind_a_link_only_what_the_paper_reads_is_shared(new, tmp_path):
+    sources = {"summary.tex": r"\input{data/row}", "row.tex": "Row.", "people.csv": "secret"}
+    for name, text in (sources | {"notes.tex": "See {data/people.csv}."}).items():
+        files.write(tmp_path / "data" / name, text)
+    (new.folder / "data").symlink_to(tmp_path / "data")
+    new.write("main.tex", MAIN.replace("First", r"\input{data/summary.tex}"))
+    linked = {name for name in exported(new, tmp_path / "a.zip") if name.startswith("data/")}
+    assert linked == {"data/summary.tex", "data/row.tex"}

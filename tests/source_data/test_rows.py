@@ -365,3 +365,11 @@ def test_an_image_of_numbers_follows_its_extent_and_its_limits(ax, origin, first
     ax.imshow([[1, 2], [3, 4]], extent=(0, 20, 0, 4), origin=origin)
     ax.set_xlim(0, 10)
     assert rows(ax) == [(first, 5, 1, _, _), (last, 5, 3, _, _)]
+
+
+def test_what_the_limits_cut_off_is_left_out_unless_asked_for(ax):
+    ax.errorbar([1, 2, 3, 9], [1, 50, 2, 1], [0.5, 1, 1.5, 1], fmt="o", label="a")
+    ax.set(xlim=(4, 0), ylim=(0, 3))
+    assert len(source_data(ax.figure, with_hidden=True).rows) == 4
+    assert rows(ax) == [("a", 1, 1, 0.5, 1.5), ("a", 3, 2, 0.5, _)]
+    assert "outside the axes" in read(ax).uncovered[0]

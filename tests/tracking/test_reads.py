@@ -1,11 +1,8 @@
 """Whatever way a script reads a file, a change to that file makes it stale."""
 
-import os
-
 import pytest
 
-from pgfpress import build
-from pgfpress.tracking import unseen
+from pgfpress import build, data_files
 from support import Paper
 
 pytestmark = pytest.mark.xdist_group("reads")
@@ -78,7 +75,7 @@ def test_the_build_says_once_that_it_depends_on_more(built):
     [
         ("data/polars.csv", {"polars", *ANY_DATA}),
         ("data/pollen.csv", {"polars", *ANY_DATA}),
-        ("data/tool.csv", ANY_DATA),
+        ("data/tool.csv", {"declared", *ANY_DATA}),
         ("data/kept.csv", {"declared", *ANY_DATA}),
         ("data/tail.csv", {"plain_program", *ANY_DATA}),
         ("data/spawn.csv", {"pools", *ANY_DATA}),
@@ -115,9 +112,7 @@ def test_a_link_that_is_pointed_elsewhere(built):
 
 
 def test_a_folder_that_is_too_large_is_named(built, monkeypatch):
-    monkeypatch.setattr(unseen, "MOST_FILES", 5)
-    guesses = unseen.Unseen(built.project)
-    guesses.add(None, str(built.root))
-    paths = {path for _, path in guesses.dependencies(os.path.abspath)}
-    assert guesses.too_large == {str(built.root / "data")}
-    assert str(built.root / "tool.sh") in paths
+    monkeypatch.setattr(data_files, "MOST_FILES", 5)
+    found = data_files.DataFiles(built.root, built.project.not_data())
+    assert built.root / "tool.sh" in found.named_by(".")
+    assert found.too_large == {str(built.root / "data")}

@@ -5,31 +5,26 @@ from __future__ import annotations
 import contextlib
 import functools
 import inspect
-import linecache
 import os
 import pickle
-import random
 import sys
-import traceback
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
-import numpy as np
-
+from pgfpress import caches
 from pgfpress.api.inputs import active_session, current_project, declared_early, depends, document
-from pgfpress.caches import Memo
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import UNSTABLE, Fingerprint
-from pgfpress.tracking import file_events, hooking, places
+from pgfpress.tracking import file_events, hooking, randomness
 from pgfpress.tracking.digest import Digest, Unhashable
 from pgfpress.tracking.tracker import Tracker
 
 P = ParamSpec("P")
 R = TypeVar("R")
 _MOST_BYTES = 2 * 10**9  # of all results; beyond that, those longest unused are removed
-_SHARED_GENERATORS = (random, np.random)
 
 
 @dataclass(frozen=True)
@@ -40,6 +35,8 @@ class _Entry:
     # For each shared generator that it drew from: the state that it needs (or None), and leaves.
     shared_states: dict[int, tuple[str | None, Any]]
     result: bytes
+    is_unseeded: bool  # it drew from a shared generator, and the script set no seed
+    may_vary: bool  # it may have drawn random numbers, so another call may give another result
 
 
 def cache(function: Callable[P, R]) -> Callable[P, R]:
@@ -48,6 +45,7 @@ def cache(function: Callable[P, R]) -> Callable[P, R]:
     The function runs again when its arguments change, its code, a helper or global variable that
     it uses, a file that it read, or the installed packages. Its files remain inputs of the script
     when it does not run. It should only compute: what it prints or writes is not repeated.
+    Equal calls in one run each keep their own result, so random replicates stay different.
 
     Parameters
     ----------
@@ -87,8 +85,9 @@ class _Call:
     def __init__(self, tracker: Tracker, function: Any, args: Any, kwargs: Any) -> None:
         self._tracker = tracker
         self._function, self._args, self._kwargs = function, args, kwargs
+        self._is_repeat = False  # of a call that this run has made twice, with one result
         with hooking.unwatched():
-            self._memo = Memo(tracker.project.state / "cache", _MOST_BYTES)
+            self._memo = caches.Memo(tracker.project.state / "cache", _MOST_BYTES)
 
     def result(self) -> Any:
         try:
@@ -97,12 +96,33 @@ class _Call:
             what = f"{error.variable}, {error}," if error.variable else f"an argument, {error},"
             self._warn(f"it cannot be told whether {what} has changed")
             return self._function(*self._args, **self._kwargs)
-        states = [_state(generator) for generator in digest.generators]
-        key = Digest(digest.text, states, self._surroundings(digest)).text
+        states = [randomness.state_of(generator) for generator in digest.generators]
+        key = self._key_of_repeat(Digest(digest.text, states, self._surroundings(digest)).text)
+        if self._tracker.recomputes and not self._is_repeat:
+            return self._compute(key, digest)
         # A damaged file, or a class that has gone, only means that the function has to run.
         with contextlib.suppress(Exception):
             return self._recall(key, digest)
         return self._compute(key, digest)
+
+    def _key_of_repeat(self, key: str) -> str:
+        """Each of a run's equal calls has its own key, until two have shown that they agree."""
+        number = self._tracker.count_call(key)
+        if number >= 2:
+            with contextlib.suppress(Exception):
+                first, second = self._entry(f"{key} 0"), self._entry(f"{key} 1")
+                if first.result == second.result and not (first.may_vary or second.may_vary):
+                    self._is_repeat = True
+                    return f"{key} 0"
+        return f"{key} {number}"
+
+    def _entry(self, key: str) -> _Entry:
+        with hooking.unwatched():
+            content = self._memo.get("call", [key])
+        if content is None:
+            raise LookupError
+        entry: _Entry = pickle.loads(content)
+        return entry
 
     def _digest(self) -> Digest:
         return Digest(self._function, self._args, self._kwargs)
@@ -115,17 +135,16 @@ class _Call:
             "document" in digest.names and document(),
             bool({"argv", "parse_args"} & digest.names) and sys.argv[1:],
         )
-        return sys.version, os.getcwd(), home, asked
+        with hooking.unwatched():
+            return sys.version, _installed_files(), os.getcwd(), home, asked
 
     def _recall(self, key: str, digest: Digest) -> Any:
         """The kept result. Any exception means that there is none."""
-        with hooking.unwatched():
-            content = self._memo.get("call", [key])
-        if content is None:
+        entry = self._entry(key)
+        if entry.is_unseeded and randomness.script_sets_a_seed():
             raise LookupError
-        entry: _Entry = pickle.loads(content)
         needed = {index: before for index, (before, _) in entry.shared_states.items() if before}
-        if any(_shared_state(index) != before for index, before in needed.items()):
+        if any(randomness.shared_state(index) != before for index, before in needed.items()):
             raise LookupError
         if not self._tracker.is_current(entry.inputs):
             raise LookupError
@@ -134,36 +153,31 @@ class _Call:
         if entry.reads_unseen:
             self._tracker.reads_unseen("")
         for generator, state in zip(digest.generators, entry.states, strict=True):
-            _restore(generator, state)
+            randomness.restore(generator, state)
         for index, (_, after) in entry.shared_states.items():
-            _restore(_SHARED_GENERATORS[index], after)
+            randomness.restore(randomness.SHARED_GENERATORS[index], after)
         return result
 
     def _compute(self, key: str, digest: Digest) -> Any:
         tracker = self._tracker
-        published, before = _published(), [_shared_state(i) for i in range(len(_SHARED_GENERATORS))]
+        published = _published()
+        before = [randomness.shared_state(i) for i in range(len(randomness.SHARED_GENERATORS))]
         for code in digest.codes:
             tracker.unseen.add_strings(code)
         if digest.hides_files and tracker.started_late:
             tracker.reads_unseen()
-        with tracker.recording(earlier_too=digest.hides_files) as inputs:
+        with (
+            tracker.recording(earlier_too=digest.hides_files) as inputs,
+            randomness.noticing() as use,
+        ):
             result = self._function(*self._args, **self._kwargs)
         if _published() != published:
             self._warn("it saves a figure or publishes a value; return the data in their place")
         elif self._has_changed_its_data(digest):
             self._warn("it changes an argument or a global variable; change a copy, and return it")
         elif UNSTABLE not in inputs.values():
-            follows_seed = "seed" not in digest.names and _script_sets_a_seed()
-            shared = {
-                index: (state if follows_seed else None, _state(_SHARED_GENERATORS[index]))
-                for index, state in enumerate(before)
-                if _shared_state(index) != state
-            }
-            states = [_state(generator) for generator in digest.generators]
             try:
-                entry = _Entry(
-                    inputs, tracker.unseen.happened, states, shared, pickle.dumps(result)
-                )
+                entry = self._new_entry(pickle.dumps(result), inputs, digest, before, use)
                 with hooking.unwatched():
                     refusal = self._memo.put("call", [key], pickle.dumps(entry))
                 if refusal:
@@ -171,6 +185,35 @@ class _Call:
             except Exception as error:  # a class may refuse to be pickled in any way
                 self._warn(f"its result cannot be pickled ({error})")
         return result
+
+    def _new_entry(
+        self,
+        result: bytes,
+        inputs: dict[str, Fingerprint],
+        digest: Digest,
+        before: list[str],
+        use: randomness.Use,
+    ) -> _Entry:
+        """`before` has the states of the shared generators before the call."""
+        shared: dict[int, tuple[str | None, Any]] = {}
+        drew = is_unseeded = False
+        for index, generator in enumerate(randomness.SHARED_GENERATORS):
+            if index in use.seeded:
+                shared[index] = None, randomness.state_of(generator)
+            elif randomness.shared_state(index) != before[index]:
+                drew, is_unseeded = True, not randomness.script_sets_a_seed()
+                needed = None if is_unseeded else before[index]
+                shared[index] = needed, randomness.state_of(generator)
+        unseen = self._tracker.unseen.happened  # compiled code can have generators of its own
+        return _Entry(
+            inputs=inputs,
+            reads_unseen=unseen,
+            states=[randomness.state_of(generator) for generator in digest.generators],
+            shared_states=shared,
+            result=result,
+            is_unseeded=is_unseeded,
+            may_vary=drew or use.took_entropy or unseen,
+        )
 
     def _has_changed_its_data(self, before: Digest) -> bool:
         try:
@@ -199,29 +242,8 @@ def _published() -> tuple[int, int]:
     return (session.saves, len(session.result.values)) if session else (0, 0)
 
 
-def _script_sets_a_seed() -> bool:
-    """Without a seed the shared generators start anew in each run, and any kept draw will do."""
-    frames = places.own_frames(traceback.walk_stack(sys._getframe()))
-    if any("seed" in name.lower() for frame, _ in frames for name in frame.f_code.co_names):
-        return True
-    with hooking.unwatched():
-        sources = (getattr(module, "__file__", "") for module in places.own_modules())
-        cells = [name for name in list(linecache.cache) if ".ipynb:cell " in name]
-        return any("seed(" in "".join(linecache.getlines(name)) for name in (*sources, *cells))
-
-
-def _state(generator: Any) -> Any:
-    if isinstance(generator, np.random.Generator):
-        return generator.bit_generator.state
-    return generator.getstate() if hasattr(generator, "getstate") else generator.get_state()
-
-
-def _restore(generator: Any, state: Any) -> None:
-    if isinstance(generator, np.random.Generator):
-        generator.bit_generator.state = state
-    else:
-        (generator.setstate if hasattr(generator, "setstate") else generator.set_state)(state)
-
-
-def _shared_state(index: int) -> str:
-    return Digest(_state(_SHARED_GENERATORS[index])).text
+@functools.cache
+def _installed_files() -> str:
+    """A hash that changes when any library is installed again with other files."""
+    lists = filter(os.path.isfile, sorted(caches.installed_file_lists().values()))
+    return caches.digest(Path(path).read_bytes() for path in lists)

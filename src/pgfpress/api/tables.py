@@ -120,6 +120,11 @@ def _frame_table(
             f"table {name}: its Styler's {' and '.join(styling.left_out)} cannot be printed. "
             'Use bold, italic or underline, as in highlight_max(props="font-weight: bold").'
         )
-    if Session.active:
-        table_grid.advise(Session.active, name, data, columns)
-    return grid, table_grid.source_data(grid, columns)
+    with_hidden = False
+    if session := Session.active:
+        table_grid.advise(session, name, data, columns)
+        if session.job.extract:
+            from pgfpress.source_data.rows import extract_with_hidden
+
+            with_hidden = session.job.extract is extract_with_hidden
+    return grid, table_grid.source_data(grid, columns, with_hidden=with_hidden)

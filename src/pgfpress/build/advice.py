@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 
 from pgfpress import files
-from pgfpress.build import renderings
+from pgfpress.build import renderings, settings
 from pgfpress.build.folder import FigsFolder
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.records import Record
@@ -48,14 +48,15 @@ def unverified(plan: Plan) -> list[str]:
 def other_versions(plan: Plan) -> str:
     """A remark about figures that came through git, and were drawn with other libraries."""
     records = (record for state in plan.states for record in state.records.values())
-    differing = {
-        f"{name} {version}"
-        for record in records
-        if not record.local.built_here
-        for name, version in record.versions.items()
-        if name != "pgfpress" and plan.versions.get(name) != version
-    }
-    listed = ", ".join(sorted(differing)[:3]) + (", …" if len(differing) > 3 else "")
+    differing = set()
+    for record in (record for record in records if not record.local.built_here):
+        here = plan.versions | settings.variables_here(record)
+        for name, version in record.versions.items():
+            if name != "pgfpress" and here.get(name) != version:
+                differing.add(f"another {name}" if name.startswith("$") else f"{name} {version}")
+    listed = ", ".join(sorted(differing, key=lambda text: ("$" not in text, text))[:3]) + (
+        ", …" if len(differing) > 3 else ""
+    )
     remark = f"some figures were built elsewhere with other versions ({listed})"
     return f"{remark}; `pgfpress build --force` draws them with yours" if differing else ""
 

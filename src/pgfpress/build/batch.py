@@ -8,10 +8,10 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING
 
 from pgfpress import caches, files, generated
-from pgfpress.build import inputs, install, recording
+from pgfpress.build import inputs, install, pictures, recording
 from pgfpress.build.moved import MovedNumbers
 from pgfpress.build.plan import FOLLOWS_SIBLINGS, DocumentState, Plan, Reporter, Stale
-from pgfpress.build.records import Record, forget_others, save_record
+from pgfpress.build.records import Record, forget_others, save_local, save_record
 from pgfpress.build.script_runs import JoinedResult
 from pgfpress.checks.without_tex import build_warnings
 from pgfpress.errors import PressError
@@ -73,6 +73,11 @@ class Batch:
             self.drawn.add(key)
             settled = {s: r for s, r in state.records.items() if (task.document, s) not in waiting}
             _refuse_clashes(state, task.script, result, settled)
+            if stale.reasons == (inputs.UNPLACED,) and self._sought_in_vain(
+                plan, state, stale, result
+            ):
+                self._report.finished(stale, [], seconds)
+                continue
             if task.script not in insisted:
                 _refuse_without_data(plan, task.script, result, gaps[task.script])
             written = self.keep(plan, state, task.script, result, seconds)
@@ -106,8 +111,10 @@ class Batch:
                 result.errors.append(PressError(error.cause, error.remedy, file=script))
         if not result.completed or (result.errors and result.values):
             return []
-        record = recording.record_of(plan, state, script, result, seconds or 0)
         try:
+            old = state.records.get(script)
+            drawn = pictures.install_pictures(plan, old, result, self._warn)
+            record = recording.record_of(plan, state, script, result, seconds or 0)
             for path, content in recording.files_of(plan, state, record, result):
                 self._moved.before_writing(path)
                 install.replace(self._project, path, content, self._report.warning)
@@ -120,7 +127,8 @@ class Batch:
             result.errors.append(error)
             return []
         self._check(state, script, result)
-        return [self._shown(state.document.figs / o.filename) for o in result.outputs.values()]
+        figures = [self._shown(state.document.figs / o.filename) for o in result.outputs.values()]
+        return figures + drawn
 
     def tell(self, script: str, result: JoinedResult) -> None:
         if self._is_news(f"{script} printed") or result.errors:
@@ -199,6 +207,17 @@ class Batch:
             self._report.note(line)
         for copy in self._moved.typed_copies(self._project):
             self._report.warning(str(copy))
+
+    def _sought_in_vain(
+        self, plan: Plan, state: DocumentState, stale: Stale, result: JoinedResult
+    ) -> bool:
+        """Whether a script ran only to look for its data, and found none. Its files then stay."""
+        record = state.records[str(stale.script)]
+        if inputs.found_unplaced(plan.compare_inputs(record), result.inputs, plan.project.root):
+            return False
+        record.local.sought = result.inputs
+        save_local(self._project, state.document, record)
+        return True
 
     def _adopt(
         self, plan: Plan, state: DocumentState, record: Record, result: JoinedResult, *, save: bool

@@ -100,6 +100,7 @@ class Builder:
                 batch.fail(PressError(f"keeps going stale: {stale}", remedy, file=stale.script))
             runs.update(map(_key, due))
             if due:
+                self.runner.recomputes = force and not batch.drawn
                 batch.run(plan, self.runner, due, insisted)
             if not batch.tidy(plan) and not due:
                 batch.conclude()

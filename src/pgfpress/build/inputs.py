@@ -9,12 +9,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from pgfpress import files
+from pgfpress.build import concealed
 from pgfpress.build.records import Record
 from pgfpress.errors import PressError
 from pgfpress.fingerprints import ABSENT, Fingerprint, Fingerprints, describe
 
 # In a shared record this stands for a folder that has no path from the project's root.
 _UNRELATED = "<outside the project>"
+UNPLACED = "it reads files outside the project, and has yet to look for them on this machine"
 _LFS_POINTER = re.compile(rb"version https://git-lfs\S+\r?\noid sha256:(\w+)")
 _MOST_ASKED = 100  # paths on one command line of git
 
@@ -25,6 +27,7 @@ class InputComparison:
         # The files that the script read on another machine and that have never been on this one.
         self.missing: list[str] = []
         self.incomplete: set[str] = set()  # the dependencies that lack those files
+        self.short: dict[str, int] = {}  # by concealed dependency, how many files it lacks
 
 
 def split_inputs(
@@ -39,10 +42,16 @@ def split_inputs(
             outside[key] = seen
             path = Path(os.path.normpath(root / name))
             name = portable(path, root)
-            if path in root.parents or _is_about_machine(kind, name, seen):
+            if (
+                kind in ("time", "size")
+                or path in root.parents
+                or _is_about_machine(kind, name, seen)
+            ):
                 continue
         if kind == "glob" and isinstance(seen, dict):
             seen = {portable(root / m, root) if os.path.isabs(m) else m: "" for m in seen}
+        if kind == "data" and name.startswith(_UNRELATED) and not seen:
+            continue
         shared[f"{kind}:{name}"] = seen
     return shared, outside
 
@@ -66,15 +75,21 @@ def portable(path: Path, root: Path) -> str:
 
 
 def inputs_here(record: Record, root: Path) -> Mapping[str, Fingerprint]:
-    """A record's inputs, with the exact paths of those outside the root where they are known."""
-    if record.local.root != str(root):
-        return record.inputs
-    inside = {
-        key: seen
-        for key, seen in record.inputs.items()
-        if not key.partition(":")[2].startswith(("../", _UNRELATED))
-    }
-    return {**inside, **record.local.outside}
+    """A record's inputs, with the exact names and paths where this machine knows them."""
+    local = record.local
+    inside: dict[str, Fingerprint] = {}
+    outside: dict[str, Fingerprint] = {}
+    for key, seen in record.inputs.items():
+        is_outside = key.partition(":")[2].startswith(("../", _UNRELATED))
+        (outside if is_outside else inside)[key] = seen
+    return {**(local.inside or inside), **(local.outside if local.root == str(root) else outside)}
+
+
+def absence(path: str) -> str:
+    """What to say about a missing input."""
+    if _UNRELATED in path:
+        return f"its script did not find {path.replace(f'{_UNRELATED}/', '')} on this machine"
+    return f"{path} is not here"
 
 
 def compare(record: Record, prints: Fingerprints, root: Path) -> InputComparison:
@@ -82,10 +97,20 @@ def compare(record: Record, prints: Fingerprints, root: Path) -> InputComparison
     found = InputComparison()
     removals = []
     for key, old in inputs_here(record, root).items():
-        new = prints.of(key)
+        new = prints.now(key, old)
         if new == old:
             continue
         kind, _, name = key.partition(":")
+        if concealed.is_concealed(old):
+            changes, lacking = _compare_concealed(record, prints, root, key, str(old), new)
+            found.changes += changes
+            if lacking:
+                place = "the project" if name == os.curdir else name
+                removals.append(f"a file was removed from {place}")
+                found.missing.append(name if not new or new == ABSENT else f"part of {place}")
+                found.incomplete.add(key)
+                found.short[key] = lacking
+            continue
         if record.local.built_here:
             found.changes.append(describe(key, old, new))
             continue
@@ -101,9 +126,42 @@ def compare(record: Record, prints: Fingerprints, root: Path) -> InputComparison
             removals.append(describe(key, old, new))
             found.missing += (path for path, _, _ in differing if path not in found.missing)
             found.incomplete.add(key)
-    if found.missing and (record.local.had_inputs or _git_deleted(record, found.missing, root)):
+    if found.missing and (record.local.had_inputs or _git_deleted(record, found, root)):
         return InputComparison(found.changes + removals)
+    # A shared record does not say where such a file lies, so only its script can look for it.
+    unplaced = [path for path in found.missing if _UNRELATED in path]
+    if unplaced and not found.changes and len(unplaced) == len(found.missing):
+        sought = record.local.sought
+        found.changes += [UNPLACED] if sought is None or prints.changes(sought) else []
     return found
+
+
+def _compare_concealed(
+    record: Record, prints: Fingerprints, root: Path, key: str, old: str, new: Fingerprint
+) -> tuple[list[str], int]:
+    """What has changed in a concealed listing or guess, and how many of its files are lacking."""
+    kind, _, name = key.partition(":")
+    here = new if isinstance(new, dict) else {}
+    if kind == "data":
+        hashes = {path: [digest] for path, digest in here.items()}
+        for path in concealed.compare_guess(key, old, hashes, record.written)[0]:
+            hashes[path] += [*prints.text_hashes(path), _pointed_to(root / path) or ""]
+        differing, lacking = concealed.compare_guess(key, old, hashes, record.written)
+        # A file that has changed is lacking in its old form, which is no reason to refuse a run.
+        changes = [f"{path} changed or appeared" for path in differing]
+        return changes, max(lacking - len(differing), 0)
+    now = concealed.listing(key, here, record.written)
+    lacking = max(concealed.length(old) - concealed.length(now), 0)
+    if now == old or lacking:
+        return [], lacking
+    return [f"the {'files in' if kind == 'list' else 'matches of'} {name} changed"], 0
+
+
+def found_unplaced(before: InputComparison, inputs: Mapping[str, Fingerprint], root: Path) -> bool:
+    """Whether a run with these inputs found each file of which a record had only the name."""
+    found = split_inputs(inputs, root)[0]
+    unplaced = (key for key in before.incomplete if _UNRELATED in key)
+    return not any(concealed.is_empty(found.get(key, ABSENT)) for key in unplaced)
 
 
 def still_sought(before: InputComparison, inputs: Mapping[str, Fingerprint], root: Path) -> bool:
@@ -114,6 +172,8 @@ def still_sought(before: InputComparison, inputs: Mapping[str, Fingerprint], roo
         name = key.partition(":")[2]
         is_above = any(f"{path}/".startswith(f"{name}/") for path in before.missing)
         if (key in before.incomplete and _UNRELATED not in key) or (seen == ABSENT and is_above):
+            return True
+        if _UNRELATED in key and key in before.incomplete and concealed.is_empty(seen):
             return True
     return False
 
@@ -155,13 +215,40 @@ def _pointed_to(path: Path) -> str | None:
     return pointer[1].decode() if pointer else None
 
 
-def _git_deleted(record: Record, missing: list[str], root: Path) -> bool:
-    """Whether someone deleted one of these files from the repository. The answer is kept."""
+def _git_deleted(record: Record, found: InputComparison, root: Path) -> bool:
+    """Whether someone deleted a missing file from the repository. The answer is kept."""
     local = record.local
-    names = f"{zlib.crc32(ascii(missing).encode()):08x}"
+    names = f"{zlib.crc32(ascii([found.missing, found.short]).encode()):08x}"
     if local.missing_names != names:
-        local.missing_names, local.missing_deleted = names, _ask_git_for_deletions(missing, root)
+        local.missing_names = names
+        named = {key.partition(":")[2] for key in found.short}
+        paths = [path for path in found.missing if path not in named]
+        local.missing_deleted = _ask_git_for_deletions(paths, root) or any(
+            _count_deleted(key, root) >= lacking for key, lacking in found.short.items()
+        )
     return local.missing_deleted
+
+
+def _count_deleted(key: str, root: Path) -> int:
+    """How many files of a listing or a guess were once in the repository, and are gone."""
+    kind, _, name = key.partition(":")
+    if name.startswith(("../", _UNRELATED)):
+        return 0
+    is_pattern = kind != "list" and not (root / name).is_dir()
+    paths = f":(glob){name}" if is_pattern else f":(literal){name}"
+    deletions = (
+        "--diff-filter=D",
+        "--no-renames",
+        "--name-only",
+        "--relative",
+        "HEAD",
+        "--",
+        paths,
+    )
+    deleted = {*_git(root, "diff", *deletions), *_git(root, "log", "--format=", *deletions)}
+    absent = [path for path in sorted(deleted) if not os.path.lexists(root / path)][:_MOST_ASKED]
+    ignored = _git(root, "check-ignore", "--no-index", "--", *absent) if absent else []
+    return len(absent) - len(ignored)
 
 
 def _ask_git_for_deletions(missing: list[str], root: Path) -> bool:

@@ -23,6 +23,16 @@ def differ(state: DocumentState, record: Record) -> bool:
     return not record.local.labels_match and is_compared(state, record)
 
 
+def example(state: DocumentState, record: Record) -> str:
+    """The first label that the probe measured differently, for the end of a message, or ""."""
+    for slot, boxes in record.boxes.items():
+        now = state.probe.boxes.get(slot, {})
+        for tex, box in boxes.items():
+            if not _same(box, now.get(tex, box)):
+                return f": {tex[-60:]}"
+    return ""
+
+
 def is_compared(state: DocumentState, record: Record) -> bool:
     """Whether the labels that the probe did not measure have been compared with this manuscript."""
     return bool(record.local.labels_probe) and record.local.labels_probe == state.probe_id

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, Protocol
@@ -59,7 +60,7 @@ class Plan:
         if sources and not project.runs and not any(source.exists() for source in sources):
             remedy = "Put figure scripts there, or run `pgfpress adopt` to use the ones you have."
             raise PressError("no such folder", remedy, file=sources[0])
-        self.prints = Fingerprints(project.root, project.state / "hashes.json")
+        self.prints = Fingerprints(project.root, project.state / "hashes.json", project.not_data)
         self.versions = caches.installed_versions()
         self.runs = project.all_runs()
         self.scripts = list(self.runs)  # the names of the runs
@@ -148,11 +149,26 @@ class Plan:
         """Whether a document reads the file at this path from the root."""
         return any(f"file:{path}" in state.probe.inputs for state in self.states)
 
+    def included(self) -> frozenset[str]:
+        """The files that the documents read, by their paths from the root."""
+        keys = (key for state in self.states for key in state.probe.inputs)
+        paths = (key.removeprefix("file:") for key in keys if key.startswith("file:"))
+        return frozenset(path for path in paths if not os.path.isabs(path))
+
+    def installs(self, libraries: Collection[str]) -> dict[str, str]:
+        """For each of these libraries, a hash that tells two installations of a version apart."""
+        lists = self._file_lists
+        return {name: self.prints.file(lists[name])[:16] for name in libraries if name in lists}
+
     def probe_ahead(self, document: Document) -> None:
         """Probe a document now if its new tables will make the next plan do so."""
         if not any(record.live for record in self.state(document).records.values()):
             with contextlib.suppress(PressError):  # the next plan meets it too, and reports it
                 self._probe(document)
+
+    @cached_property
+    def _file_lists(self) -> dict[str, str]:
+        return caches.installed_file_lists()
 
     @cached_property
     def _journal_rules(self) -> str:
@@ -178,12 +194,12 @@ class Plan:
         for record in records:
             compared = self.compare_inputs(record)
             reasons[record.script] = [*compared.changes, *self._reasons(state, record, agreed)]
-            missing[record.script] = [f"{path} is not here" for path in compared.missing]
+            missing[record.script] = [inputs.absence(path) for path in compared.missing]
             record.local.had_inputs |= not compared.changes and not compared.missing
         labels.measure_rest(state, (record for record in records if not reasons[record.script]))
         for record, local in zip(records, before, strict=True):
             if labels.differ(state, record):
-                reasons[record.script].append(_LABELS_DIFFER)
+                reasons[record.script].append(_LABELS_DIFFER + labels.example(state, record))
             if missing[record.script] and not reasons[record.script]:
                 unverified.append(self.entry(state, record.script, missing[record.script]))
             if vars(record.local) != local:
@@ -208,8 +224,10 @@ class Plan:
         yield from self._output_changes(state, record)
         for path in self.edited_by_products(record):
             yield f"{path} was {'edited' if (self.project.root / path).exists() else 'deleted'}"
-        if record.local.built_here:
-            yield from settings.version_changes(record.versions, self.versions)
+        for path, digest in record.pictures.items():
+            if self.is_input(path) and not digest:
+                yield f"the manuscript now includes {path}"
+        yield from self._machine_changes(record)
         yield from settings.setting_changes(record.settings, self.settings(state, record.facts))
         yield from _slot_changes(state, record)
         for name in record.saved:
@@ -221,6 +239,21 @@ class Plan:
         for name, was_own in record.macros.items():
             if (name in state.probe.macros) != was_own:
                 yield f"the manuscript {'no longer' if was_own else 'now'} defines \\{name}"
+
+    def _machine_changes(self, record: Record) -> Iterator[str]:
+        """What has changed on this machine. That another machine differs is no reason to run."""
+        local = record.local
+        if not local.built_here:
+            variables = settings.variables_here(record)
+            local.variables = local.variables or variables
+            for name in variables:
+                if variables[name] != local.variables.get(name):
+                    yield f"the environment variable {name[1:]} changed"
+            return
+        yield from settings.version_changes(record.versions, self.versions)
+        for name, digest in self.installs(local.installs).items():
+            if digest != local.installs[name] and self.versions[name] == record.versions[name]:
+                yield f"{name} {self.versions[name]} was installed again, with other files"
 
     def _output_changes(self, state: DocumentState, record: Record) -> Iterator[str]:
         for name, digest in record.outputs.items():

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from pgfpress.build import renderings, settings
+from pgfpress.build import concealed, renderings, settings
 from pgfpress.build.inputs import split_inputs
 from pgfpress.build.plan import DocumentState, Plan
 from pgfpress.build.records import LocalRecord, Record, Rendering
@@ -31,8 +31,13 @@ def record_of(
         for name, each in drawn.items()
     }
     sidecars = {n: data for each in drawn.values() for o in each for n, data in o.sidecars.items()}
-    shared_inputs, outside = split_inputs(result.inputs, root)
+    written = {path: digest for path, digest in result.written.items() if not os.path.isabs(path)}
+    read = {key: seen for key, seen in result.inputs.items() if not key.startswith("env:")}
+    shared_inputs, outside = split_inputs(read, root)
     used = settings.versions_used(plan.project, plan.versions, result.modules)
+    installs = plan.installs(used)
+    for key in result.inputs.keys() - read.keys():
+        used[f"${key.removeprefix('env:')}"] = str(result.inputs[key])
     return Record(
         script=script,
         saved=result.saved,
@@ -42,10 +47,12 @@ def record_of(
         renderings=listed,
         facts={name: [one.to_json() for one in each] for name, each in facts.items()},
         values={name: value._replace(source=script) for name, value in result.values.items()},
-        written={
-            path: digest for path, digest in result.written.items() if not os.path.isabs(path)
+        written=written,
+        pictures={
+            path: hashlib.sha256(content).hexdigest() if content else ""
+            for path, content in result.pictures.items()
         },
-        inputs=shared_inputs,
+        inputs=concealed.conceal(shared_inputs, written, plan.prints),
         versions=used,
         settings=plan.settings(state, facts),
         slots=_places(state, result),
@@ -60,6 +67,8 @@ def record_of(
             built_here=True,
             had_inputs=True,
             versions=used,
+            installs=installs,
+            inside={key: seen for key, seen in result.inputs.items() if key not in outside},
             root=str(root),
             outside=outside,
             labels_probe=state.probe_id,

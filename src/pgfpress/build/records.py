@@ -30,7 +30,8 @@ from pgfpress.tex.values import Value
 if TYPE_CHECKING:
     from pgfpress.checks.facts import Facts
 
-FORMAT = 2
+FORMAT = 3
+_OPENED = (2, FORMAT)  # format 2 named every file of a listing, and had no `pictures`
 # If two people rebuilt one script, git keeps the lines of both. The checksum then fails, and the
 # script runs again, so nobody has to resolve a conflict in a record.
 _ATTRIBUTES = "*.json -text merge=union linguist-generated\n"
@@ -56,6 +57,13 @@ class LocalRecord:
     built_here: bool = False
     had_inputs: bool = False  # all its inputs have been here, so a missing one was removed
     versions: Mapping[str, str] = field(default_factory=dict)  # those that it was built with here
+    installs: Mapping[str, str] = field(default_factory=dict)  # by library, a hash of its files
+    # The inputs inside the root, with the names that the shared record conceals.
+    inside: Mapping[str, Fingerprint] = field(default_factory=dict)
+    # For a record from elsewhere, the environment variables as they were when it arrived.
+    variables: Mapping[str, str] = field(default_factory=dict)
+    # What its script found when it ran here in vain, to look for inputs whose place is not known.
+    sought: Mapping[str, Fingerprint] | None = None
     root: str = ""  # where the project lay when `outside` was noted
     outside: Mapping[str, Fingerprint] = field(default_factory=dict)  # inputs by absolute path
     # The probe against which its labels were last compared, and whether they measured the same.
@@ -99,8 +107,9 @@ class Record(NamedTuple):
     facts: Mapping[str, Sequence[Mapping[str, Any]]]
     values: Mapping[str, Value]
     written: Mapping[str, str]
-    inputs: Mapping[str, Fingerprint]
-    versions: Mapping[str, str]
+    pictures: Mapping[str, str]  # each one's SHA-256, or "" if no document included it
+    inputs: Mapping[str, Fingerprint]  # as `concealed` leaves them
+    versions: Mapping[str, str]  # with "$NAME" for the checksum of an environment variable
     settings: Settings
     slots: Sequence[Mapping[str, Place]]  # one mapping for each of `renderings.probes_by_width`
     proposals: Mapping[str, Proposal]  # by figure
@@ -172,7 +181,7 @@ def _load(project: Project, document: Document, name: str) -> Record | None:
         data = (project.records_folder / document.name / name).read_bytes().replace(b"\r\n", b"\n")
         fields = json.loads(data)
         checksum = fields.pop("checksum")
-        if fields.pop("format") != FORMAT or checksum != _checksum(data):
+        if fields.pop("format") not in _OPENED or checksum != _checksum(data):
             return None
         local = LocalRecord(**store.load(_local_folder(project, document) / name) or {})
         if local.checksum != checksum:  # it came through git, or is from another branch
@@ -220,6 +229,7 @@ def _from_json(fields: dict[str, Any], local: LocalRecord) -> Record:
         "proposals": _converted(fields["proposals"], Proposal.from_json),
         "agreed": _converted(fields["agreed"], AgreedLayout.from_json),
         "boxes": _converted(fields["boxes"], boxes),
+        "pictures": fields.get("pictures", {}),
     }
     return Record(**(fields | typed), local=local)
 

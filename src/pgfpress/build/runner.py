@@ -49,6 +49,7 @@ class Runner:
         self._starts_last_early = not jobs and self._jobs > 1
         # Every run of an unseeded script draws the same numbers, so its figures and values agree.
         self._entropy = int.from_bytes(os.urandom(16))
+        self.recomputes = False  # whether cached functions have to run all the same
         self._measurers: dict[Document, Measurer] = {}
 
     def run(
@@ -161,6 +162,8 @@ class Runner:
         job = replace(
             job_for(plan, turn[0]), entropy=self._entropy + zlib.crc32(os.fsencode(script))
         )
+        if turn[0].is_build:
+            job = replace(job, recomputes=self.recomputes, included=plan.included())
         measurers = {document.name: each for document, each in self._measurers.items()}
 
         def measure(question: Question) -> Box:

@@ -9,9 +9,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from pgfpress import caches
 from pgfpress.build.inputs import portable
-from pgfpress.build.records import Settings
+from pgfpress.build.records import Record, Settings
 from pgfpress.build.state import DocumentState
 from pgfpress.errors import PressError
+from pgfpress.fingerprints import of_variable
 from pgfpress.project import Project
 
 # The fields of a journal that no drawing depends on.
@@ -43,7 +44,9 @@ def of_run(state: DocumentState, figures: Collection[str], journal: str) -> Sett
 def setting_changes(recorded: Settings, now: Settings) -> Iterator[str]:
     for name, old, new in zip(Settings._fields, recorded, now, strict=True):
         if old != new:
-            yield f"the {'input encoding' if name == 'input_encoding' else name} setting changed"
+            change = f"the {'input encoding' if name == 'input_encoding' else name} setting changed"
+            is_plain = isinstance(old, str | bool) and name != "journal"
+            yield f"{change} from {old} to {new}" if is_plain else change
 
 
 def journal_rules(project: Project) -> str:
@@ -81,8 +84,13 @@ def version_changes(recorded: Mapping[str, str], now: Mapping[str, str]) -> list
     return [
         f"{name} changed from {version} to {now.get(name, 'none')}"
         for name, version in recorded.items()
-        if now.get(name) != version
+        if now.get(name) != version and not name.startswith("$")
     ]
+
+
+def variables_here(record: Record) -> dict[str, str]:
+    """The environment variables that a record's script read, as they are now."""
+    return {name: of_variable(name[1:]) for name in record.versions if name.startswith("$")}
 
 
 @functools.lru_cache(maxsize=1)

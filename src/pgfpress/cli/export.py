@@ -47,6 +47,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parsers["arxiv"].add_argument(
         "--no-supplement", action="store_true", help="do not attach the supplement's PDF"
     )
+    parsers["data"].add_argument(
+        "--include-hidden",
+        action="store_true",
+        help='also the points outside the axes, and the numbers behind cells such as "<5"',
+    )
     parsers["overleaf"].add_argument(
         "--generated-only", action="store_true", help="only the figures, tables and values"
     )
@@ -63,7 +68,7 @@ def run(args: argparse.Namespace) -> int:
     if args.kind == "data":
         from pgfpress.export.data import export_data
 
-        export_data(plan, out, messages)
+        export_data(plan, out, messages, with_hidden=args.include_hidden)
     elif args.kind == "figures":
         from pgfpress.export.pictures import export_figures
 

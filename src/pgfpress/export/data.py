@@ -26,7 +26,7 @@ from pgfpress.probe.model import END
 from pgfpress.project import Document
 from pgfpress.project.venue import is_presentation
 from pgfpress.source_data.given import Given
-from pgfpress.source_data.rows import Row, SourceData, extract
+from pgfpress.source_data.rows import Row, SourceData, extract, extract_with_hidden
 
 WORKBOOK = "source-data.xlsx"
 PROVENANCE = "provenance.json"
@@ -38,7 +38,7 @@ _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _LETTER = re.compile(r"(?i)reply|response|rebuttal|cover")
 
 
-def export_data(plan: Plan, out: Path, messages: Messages) -> None:
+def export_data(plan: Plan, out: Path, messages: Messages, *, with_hidden: bool = False) -> None:
     """Journals want a supplement's source data too, but not that of a talk or a reply."""
     folder = Folder(plan.project, out, "data")
     states = [plan.states[0], *(x for x in plan.states[1:] if _is_published(x.document))]
@@ -49,7 +49,9 @@ def export_data(plan: Plan, out: Path, messages: Messages) -> None:
     figures = [each for each in here if each not in tables]
     tables = [each for each in here if each in tables]
     plots = [figure for figure in figures if not figure.is_tikz]
-    outputs = redraw(plan, [*plots, *tables], extract=extract)
+    outputs = redraw(
+        plan, [*plots, *tables], extract=extract_with_hidden if with_hidden else extract
+    )
     data: dict[str, SourceData] = {plot.name: outputs[plot.name].extra for plot in plots}
     rows: dict[str, Rows] = {name: each.rows for name, each in data.items()}
     headers = {}
@@ -69,11 +71,14 @@ def export_data(plan: Plan, out: Path, messages: Messages) -> None:
     if sheets:
         contents[WORKBOOK] = as_workbook(sheets)
     entries = {figure.name: _entry(plan, figure, data.get(figure.name)) for figure in figures}
-    provenance: dict[str, Any] = {"format": FORMAT, "figures": entries}
-    if tables:
-        provenance["tables"] = {
-            t.name: {**_origin(plan, t), "table": f"{t.name}.csv"} for t in tables
-        }
+    provenance: dict[str, Any] = {"format": FORMAT, "figures": dict(entries)}
+    for table in tables:
+        entry = {**_origin(plan, table), "table": f"{table.name}.csv"}
+        provenance.setdefault("tables", {})[table.name] = entry
+    for each in shown:
+        if each not in here:
+            section = "tables" if each.filename.endswith(".tex") else "figures"
+            provenance.setdefault(section, {})[each.name] = {**_origin(plan, each), "table": None}
     text = json.dumps(provenance, indent=1, ensure_ascii=False)
     contents[PROVENANCE] = f"{text}\n".encode(errors="replace")
     folder.fill(contents, messages.warn)
@@ -130,8 +135,11 @@ def _origin(plan: Plan, figure: Figure) -> dict[str, Any]:
         "file": files.shown(figure.document.figs / figure.filename, root),
         "sha256": record.outputs[figure.filename],
         "script": record.script,
+        "verified": all(entry.script != record.script for entry in plan.unverified()),
         "inputs": dict(sorted(_inputs(figure))),
-        "versions": dict(sorted(record.versions.items())),
+        "versions": {
+            name: record.versions[name] for name in sorted(record.versions) if name[0] != "$"
+        },
     }
 
 

@@ -17,10 +17,8 @@ from pgfpress.tex import source as tex_source
 MANIFEST = "pgfpress-manifest.json"  # Overleaf's import would skip a dotfile
 CONFLICT = ".overleaf-conflict"  # marks the copy of Overleaf's version of an unmergeable file
 _RC_FILES = ("latexmkrc", ".latexmkrc")
-_SOURCES = (
-    *(".tex", ".ltx", ".tikz", ".pgf", ".pdf_tex", ".bib", ".bbl", ".bst", ".cls", ".sty"),
-    *(".clo", ".def", ".fd", ".ldf", ".bbx", ".cbx", ".lbx", ".dbx", ".ist"),
-)
+_STYLES = (".bst", ".cls", ".sty", ".clo", ".def", ".fd", ".ldf", ".bbx", ".cbx", ".lbx", ".dbx")
+_SOURCES = (".tex", ".ltx", ".tikz", ".pgf", ".pdf_tex", ".bib", ".bbl", ".ist", *_STYLES)
 _FONTS = (".otf", ".ttf", ".pfb", ".tfm", ".vf", ".enc", ".map")
 _IMAGES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".svg")
 _NOT_READ = re.compile(r"\\(?:texttt|path|url|href|emph|textit)\{[^{}]*\}")
@@ -55,7 +53,7 @@ class Scope:
     project: Project
     private: tuple[str, ...]  # the folders of scripts, data and builds inside the manuscript's
     mixed: bool  # the manuscript shares its folder with code and data
-    arguments: frozenset[str] = frozenset()  # if mixed, the arguments that may name files
+    arguments: frozenset[str] = frozenset()  # the arguments in the sources, which may name files
 
     def objection(self, name: str) -> str | None:
         """Why a file of this name is neither sent nor pulled, or None if it is shared."""
@@ -70,7 +68,14 @@ class Scope:
             return "pgfpress could take it for its own settings or scripts"
         if self.mixed and not self._is_manuscript(name):
             return "the manuscript does not use it, and its folder also holds code and data"
+        if self.is_behind_link(name) and not self._is_named(name):
+            return "the manuscript does not use it, and it lies behind a link to another folder"
         return None
+
+    def is_behind_link(self, name: str) -> bool:
+        """Whether a link to a folder outside the manuscript's leads to this file."""
+        folder = self.project.paper.folder
+        return not (folder / name).parent.resolve().is_relative_to(folder.resolve())
 
     def is_closed(self, folder: str) -> bool:
         """Whether nothing below this folder is shared."""
@@ -85,16 +90,21 @@ class Scope:
         return any(f"{name.casefold()}/".startswith(f"{each}/") for each in self.private)
 
     def _is_manuscript(self, name: str) -> bool:
-        path = PurePosixPath(name)
         if name.casefold().endswith(_CODE) or is_rc(name):
             return False
-        if name.casefold().endswith(_SOURCES + _FONTS) or name in self.arguments:
+        return name.casefold().endswith(_SOURCES) or self._is_named(name)
+
+    def _is_named(self, name: str) -> bool:
+        """Whether the sources name this file, or it is of a kind that TeX finds by itself."""
+        path = PurePosixPath(name)
+        if name.casefold().endswith(_STYLES + _FONTS) or name in self.arguments:
             return True
-        # An image may be named without its suffix, through \graphicspath, or by a macro.
+        # It may be named without its suffix, through \graphicspath or \import, or by a macro.
         tails = ["/".join(path.parts[start:]) for start in range(len(path.parts))]
         spellings = {*tails, *(tail.removesuffix(path.suffix) for tail in tails)}
         spellings |= {f"{folder}/\\" for folder in path.parents}
-        return path.suffix.casefold() in _IMAGES and not self.arguments.isdisjoint(spellings)
+        is_readable = path.suffix.casefold() in _IMAGES + _SOURCES
+        return is_readable and not self.arguments.isdisjoint(spellings)
 
 
 @dataclass(frozen=True)
@@ -123,10 +133,8 @@ def read_local(project: Project, remote: Mapping[str, bytes]) -> Local:
     }
     scope = _scope(project)
     names = [name for name in _walk(scope, folder, ()) if name not in made]
-    if scope.mixed:
-        sources = [(folder / name).read_bytes() for name in names if name.endswith(_SOURCES)]
-        sources += [data for name, data in remote.items() if name.endswith(_SOURCES)]
-        scope = replace(scope, arguments=frozenset().union(*map(_arguments, sources)))
+    if scope.mixed or any(map(scope.is_behind_link, names)):
+        scope = _with_arguments(scope, names, remote)
     authored = {
         name: (folder / name).read_bytes()
         for name in names
@@ -145,6 +153,19 @@ def _scope(project: Project) -> Scope:
     return Scope(project, tuple(path.as_posix().casefold() for path in private), mixed)
 
 
+def _with_arguments(scope: Scope, names: list[str], remote: Mapping[str, bytes]) -> Scope:
+    """Collect the arguments in the shared sources. They can name further sources to share."""
+    sources = [data for name, data in remote.items() if name.endswith(_SOURCES)]
+    waiting = {name for name in names if name.endswith(_SOURCES)}
+    while True:
+        scope = replace(scope, arguments=scope.arguments.union(*map(_arguments, sources)))
+        shared = {name for name in waiting if scope.objection(name) is None}
+        if not shared:
+            return scope
+        waiting -= shared
+        sources = [(scope.project.paper.folder / name).read_bytes() for name in shared]
+
+
 def _arguments(source: bytes) -> set[str]:
     """The text of each innermost {group}, since any of them may name a file.
 
@@ -153,6 +174,7 @@ def _arguments(source: bytes) -> set[str]:
     groups = re.findall(
         r"\{\s*(?:\./)?([^{}\n]+)\}", _NOT_READ.sub("", tex_source.code(decode(source)))
     )
+    groups += [part.strip() for group in groups if "," in group for part in group.split(",")]
     return {re.sub(r"[^/\\#]*[\\#].*", r"\\", group, count=1) for group in groups}
 
 

@@ -216,7 +216,9 @@ def placement_change(old: Place, name: str, probe: Probe, elsewhere: frozenset[s
     if not isinstance(old, Placement):
         return "the manuscript now inputs it"
     if new.font != old.font:
-        return "the font at its slot changed"
+        pairs = zip(old.font, new.font, strict=True)
+        before, after = next(pair for pair in pairs if pair[0] != pair[1])
+        return f"the font at its slot changed from {before} to {after}"
     if name == END:
         return ""
     if new.widths != old.widths:

@@ -113,6 +113,10 @@ class Project:
         """The records of how each figure was made, which are meant to be committed."""
         return self.records or self.root / ".pgfpress" / "records"
 
+    def not_data(self) -> set[Path]:
+        """The scripts, and the folders that pgfpress writes to."""
+        return {self.build, *self.scripts(), *(document.figs for document in self.documents)}
+
     def scripts(self) -> list[Path]:
         """Every script and notebook that a build runs."""
         return sorted({run.script for run in self.all_runs().values()})

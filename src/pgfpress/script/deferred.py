@@ -40,6 +40,7 @@ class DeferredFiles:
         self._old: dict[Path, bytes] = {}
         self._files: dict[str, Callable[[], Path]] = {}  # by path, what makes it in `scratch`
         self._count = 0
+        self._written: set[str] = set()  # those that were needed, and so are at their paths
 
     def add(self, path: str, content: Callable[[], bytes]) -> None:
         file = self.new_scratch_file()
@@ -54,6 +55,11 @@ class DeferredFiles:
     def new_scratch_file(self) -> Path:
         self._count += 1
         return self._scratch / f"deferred-{self._count}"
+
+    def pictures(self) -> dict[str, Callable[[], Path]]:
+        """Each saved picture's path, with a function that gives a file that holds it."""
+        written = {path: functools.partial(Path, path) for path in self._written}
+        return {path: make for path, make in written.items() if os.path.isfile(path)} | self._files
 
     def finish(self) -> None:
         self._files.clear()
@@ -145,6 +151,7 @@ class DeferredFiles:
 
     def _write(self, path: str) -> None:
         make = self._files.pop(path)
+        self._written.add(path)
         if Tracker.active:
             Tracker.active.wrote(path, replaced=True)
         with hooking.unwatched():

@@ -16,7 +16,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy.random
 
-from pgfpress import files
+from pgfpress import data_files, files
 from pgfpress.backend.canvas import FigureCanvas
 from pgfpress.errors import PressError
 from pgfpress.layout import render
@@ -25,7 +25,7 @@ from pgfpress.script import copies, program, showing
 from pgfpress.script.job import Job, Results
 from pgfpress.script.saving import Interceptor, PaperReceiver
 from pgfpress.script.session import Session
-from pgfpress.tracking import hooking, imports, places, unseen
+from pgfpress.tracking import hooking, imports, places
 from pgfpress.tracking.file_events import start_tracking
 from pgfpress.tracking.tracker import Tracker
 
@@ -47,7 +47,7 @@ def run(
         return session.conclude()
     _prepare(session)
     showing.install(session.was_saved)
-    tracker = start_tracking(job.project, scratch)
+    tracker = start_tracking(job.project, scratch, recomputes=job.recomputes)
     receiver, project = PaperReceiver(session), job.project
     interceptor = Interceptor(receiver, project.root, scratch, keeps_old=project.skips_unused)
     interceptor.install()
@@ -61,12 +61,20 @@ def run(
             completed = _passes_over(error, session, receiver.names)
     if completed:
         program.wait_and_run_handlers()
+    pictures = {}
+    try:
+        pictures = interceptor.pictures(job.included) if completed else {}
+    except Exception as error:  # matplotlib cannot draw all that TeX can
+        session.fail_script(explain(error, job))
     interceptor.finish()
     with hooking.unwatched():
         tracker.unseen.add_variables()
     if tracker.may_have_written:
         program.close_files(job.project.root)
-    return _results(session, tracker, completed)
+    results = _results(session, tracker, completed)
+    for result in results.values():
+        result.pictures = pictures
+    return results
 
 
 def draw_copies(session: Session) -> Results:
@@ -146,10 +154,10 @@ def _results(session: Session, tracker: Tracker, completed: bool) -> Results:
     modules, inputs, written = places.installed_packages(), tracker.inputs(), tracker.written()
     if message := tracker.unseen.message():
         session.note(message)
-    for folder in sorted(tracker.unseen.too_large):
+    for folder in tracker.too_large():
         session.warn(
             f"it may read {files.shown(folder, root)} unseen, which is too large to follow "
-            f"(over {unseen.MOST_FILES:,} files or {unseen.MOST_BYTES // 10**9} GB); "
+            f"(over {data_files.MOST_FILES:,} files or {data_files.MOST_BYTES // 10**9} GB); "
             "name what it reads with pgfpress.depends(...)"
         )
     results = session.conclude()

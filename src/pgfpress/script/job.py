@@ -52,6 +52,8 @@ class Job:
     panel_names: tuple[str | None, ...] = ()
     # If there are any, these entries of an earlier `Result.copies` are drawn, and no script runs.
     copies: Mapping[str, bytes] = field(default_factory=dict)
+    recomputes: bool = False  # whether cached functions have to run all the same
+    included: frozenset[str] = frozenset()  # the files that the documents read, from the root
 
     @property
     def folder(self) -> Path:
@@ -101,6 +103,8 @@ class Result:
     printed: str = ""
     # The files that the script wrote itself and left behind, each with its SHA-256.
     written: dict[str, str] = field(default_factory=dict)
+    # The paths that it gave to savefig. Those in `Job.included` have matplotlib's own picture.
+    pictures: dict[str, bytes | None] = field(default_factory=dict)
     correction: Correction | None = None  # with one, the run counts for nothing and is repeated
     # By name, the pickled figures that may yet have to follow their siblings' layout.
     copies: dict[str, bytes] = field(default_factory=dict)

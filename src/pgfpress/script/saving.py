@@ -8,12 +8,13 @@ import io
 import itertools
 import os
 import pickle
+import re
 import sys
 import tempfile
 import traceback
 import warnings
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -116,6 +117,21 @@ class Interceptor:
         """Give savefig back to matplotlib."""
         patching.replace_print_figure(print_with_matplotlib)
         self.finish()
+
+    def pictures(self, included: Collection[str]) -> dict[str, bytes | None]:
+        """The pictures that the script saved in the project, by their paths from the root.
+
+        Only the `included` ones are drawn. They hold no date, so equal drawings are equal files.
+        """
+        found: dict[str, bytes | None] = {}
+        with hooking.unwatched():
+            spellings = {os.path.realpath(self._root / name): name for name in included}
+            for path, make in self._deferred.pictures().items():
+                name = spellings.get(os.path.realpath(path)) or files.shown(path, self._root)
+                if os.path.isabs(name) or name.endswith(".pgf"):
+                    continue
+                found[name] = _undated(make().read_bytes()) if name in included else None
+        return found
 
     def finish(self) -> None:
         """The script has ended, so no picture that is still deferred will be needed."""
@@ -304,6 +320,14 @@ def _picture_bytes(canvas: FigureCanvasBase, kind: str, options: Options) -> byt
     memory = io.BytesIO()
     _write_picture(canvas, memory, kind, options)
     return memory.getvalue()
+
+
+def _undated(picture: bytes) -> bytes:
+    from pgfpress.pdf import undated
+
+    if picture.startswith(b"%PDF"):
+        return undated(picture)
+    return re.sub(rb"\n%%CreationDate:.*", b"", picture) if picture.startswith(b"%!") else picture
 
 
 def _raise(error: Exception) -> bytes:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from pgfpress.layout.panels import panel_letters
 from pgfpress.layout.render import DrawnFigure
-from pgfpress.source_data import distributions, legends
+from pgfpress.source_data import distributions, legends, view
 from pgfpress.source_data.artists import Reading
 from pgfpress.source_data.given import Given, given_for
 from pgfpress.source_data.heat_maps import HeatMap
@@ -59,7 +59,12 @@ def extract(drawn: DrawnFigure) -> SourceData:
     return source_data(drawn.figure)
 
 
-def source_data(figure: Figure) -> SourceData:
+def extract_with_hidden(drawn: DrawnFigure) -> SourceData:
+    return source_data(drawn.figure, with_hidden=True)
+
+
+def source_data(figure: Figure, *, with_hidden: bool = False) -> SourceData:
+    """`with_hidden` keeps what lies outside the axes."""
     found = SourceData()
     panels: dict[str, list[Axes]] = {}
     for axes, letter in panel_letters(figure).items():
@@ -69,20 +74,23 @@ def source_data(figure: Figure) -> SourceData:
         given = [(letter, table) for axes in layers for table in given_for(axes)]
         found.given += given
         if not given:
-            _read_panel(letter, layers, found)
+            _read_panel(letter, layers, found, with_hidden)
     found.panels = len(panels)
     if figure.images:
         found.uncovered.append("an image outside the panels")
     return found
 
 
-def _read_panel(letter: str, layers: Sequence[Axes], found: SourceData) -> None:
+def _read_panel(letter: str, layers: Sequence[Axes], found: SourceData, with_hidden: bool) -> None:
     holders: list[Artist] = [*layers, layers[0].figure, layers[0].figure.figure]
     legend = legends.entries(holders)
     uncovered = ["a 3D plot" for axes in layers if axes.name == "3d"]
     readings = {axes: Reading(axes) for axes in layers if axes.name != "3d"}
     marks = {axes: _marks(axes, each, legend, uncovered) for axes, each in readings.items()}
     legends.label([mark for each in marks.values() for mark in each], legend)
+    for axes, own in marks.items():
+        if not with_hidden and view.crop(axes, own):
+            uncovered.append(view.LEFT_OUT)
     marks = {axes: each for axes, each in marks.items() if each}
     used: set[str] = set()
     for axes, own in marks.items():

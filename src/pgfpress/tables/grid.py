@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +22,9 @@ from pgfpress.tables.tabular import Grid
 from pgfpress.text.typesetter import Mode
 
 _LOOKS_LIKE_LATEX = re.compile(r"\\[A-Za-z]+\{|\$[^$]*[\\^_][^$]*\$")
+
+_PRINTED_NUMBER = re.compile(r"\D*?(\d[\d,]*(?:\.\d+)?|\.\d+)")
+_BOUND_OR_BAND = re.compile(r"[<>≤≥]|\\[lg]e|^\d+ ?([-–]+|to) ?\d+$|^\d+(\+|'?s)$|^[A-Za-z]{4}")
 
 
 @dataclass(frozen=True)
@@ -209,13 +213,23 @@ def advise(session: Session, name: str, data: pd.DataFrame, columns: Sequence[Sh
             return
 
 
-def source_data(grid: Grid, columns: Sequence[ShownColumn]) -> list[tuple[Any, ...]]:
-    """The header and the rows, with each number unrounded and each error in its own column."""
+def source_data(
+    grid: Grid, columns: Sequence[ShownColumn], *, with_hidden: bool = False
+) -> list[tuple[Any, ...]]:
+    """The header and the rows, with each number unrounded and each error in its own column.
+
+    A cell that hides its number, as "<5" does, is given as it is printed, unless `with_hidden`.
+    """
     found: list[list[Any]] = []
     for title, cells, each in zip(grid.titles, grid.columns, columns, strict=True):
-        pairs = zip(each.column.values, cells, strict=True)
-        found.append([title, *(_unrounded(value, cell.text) for value, cell in pairs)])
-        errors = each.column.errors or ()
+        values, errors = [], list(each.column.errors or ())
+        has_own_text = callable(each.column.spec) or each.column.shown is not None
+        for row, (value, cell) in enumerate(zip(each.column.values, cells, strict=True)):
+            is_hidden = has_own_text and not with_hidden and _hides(cell.text, value)
+            values.append(cell.text if is_hidden else _unrounded(value, cell.text))
+            if is_hidden and errors:
+                errors[row] = None
+        found.append([title, *values])
         if any(isinstance(error, tuple) for error in errors):
             sizes = [error if isinstance(error, tuple) else (error, error) for error in errors]
             for side, sign in enumerate("−+"):
@@ -225,6 +239,19 @@ def source_data(grid: Grid, columns: Sequence[ShownColumn]) -> list[tuple[Any, .
         if each.column.unit is None:
             found.append([f"{title} (unit)", *each.column.units])
     return list(zip(*found, strict=True))
+
+
+def _hides(printed: str, value: Any) -> bool:
+    """Whether the text says less about a number than its rounding does, in whatever unit."""
+    number = None if is_missing(value) else real(value)
+    if number is None or not math.isfinite(number):
+        return False
+    found = _PRINTED_NUMBER.match(printed)
+    if found is None or _BOUND_OR_BAND.search(printed):
+        return True
+    shown, decimals = float(found[1].replace(",", "")), len(found[1].partition(".")[2])
+    scale = 10.0 ** round(math.log10(shown / abs(number))) if shown and number else 1.0
+    return bool(abs(shown - abs(float(number)) * scale) > 0.5001 * 10**-decimals)
 
 
 def _unrounded(value: Any, printed: str) -> Any:

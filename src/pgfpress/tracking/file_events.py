@@ -10,12 +10,12 @@ import sys
 import traceback
 from collections.abc import Callable
 from pathlib import Path
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 from pgfpress import files
 from pgfpress.project import Project
-from pgfpress.tracking import hooking, imports, places
+from pgfpress.tracking import environment, hooking, imports, places
 from pgfpress.tracking.tracker import Tracker
 
 LISTINGS = {"os.listdir", "os.scandir"}
@@ -27,19 +27,23 @@ _EVENTS = {
 # These packages start programs and load libraries only to learn about the machine, or TeX.
 _HARMLESS = {"pgfpress", "matplotlib", "platform", "uuid", "joblib", "loky", "threadpoolctl"}
 _HARMLESS |= {"multiprocessing", "IPython", "psutil", "numpy", "numexpr", "polars", "cpuinfo"}
+_STATUS_CALLS = ("stat", "lstat", "getsize", "getmtime", "getctime", "_stat", "wrapped", "call")
 _GO_BETWEENS = ("subprocess", "os", "ctypes", "asyncio")
 
 
-def start_tracking(project: Project, reports: Path, in_child: bool = False) -> Tracker:
+def start_tracking(
+    project: Project, reports: Path, in_child: bool = False, recomputes: bool = False
+) -> Tracker:
     """Track this process from now on. The processes that it starts report into `reports`."""
     if Tracker.active:
         return Tracker.active
-    tracker = Tracker.active = Tracker(project, reports, in_child=in_child)
+    tracker = Tracker.active = Tracker(project, reports, in_child=in_child, recomputes=recomputes)
     hooking.notice_temporary_files()
     hooking.listen(_EVENTS, FileEvents(tracker).audit)
     _wrap_tests(tracker)
     _follow_children(tracker)
     imports.start(tracker)
+    environment.start(tracker)
     return tracker
 
 
@@ -48,7 +52,7 @@ def start_tracking_late(project: Project) -> Tracker:
     cleanup = contextlib.ExitStack()
     tracker = start_tracking(project, cleanup.enter_context(files.scratch()))
     atexit.register(cleanup.close)
-    tracker.started_late = True
+    tracker.started_late = tracker.asks_times = True
     imports.catch_up(tracker)
     return tracker
 
@@ -62,6 +66,8 @@ class FileEvents:
             return
         tracker, caller = self._tracker, sys._getframe(2)
         if event == "open":
+            if args[2] & os.O_EXCL and not places.is_library(caller.f_code.co_filename):
+                tracker.looked_at("exists", args[0])  # the script learns whether it was there
             self._opened(args[0], args[2])
         elif event == "import":
             if args[1]:  # only a compiled module comes with its file
@@ -78,8 +84,8 @@ class FileEvents:
         elif event == "sqlite3.connect":
             self._connected(os.fsdecode(args[0]).removeprefix("file:").partition("?")[0])
         elif event in LISTINGS:
-            if not is_import_or_glob(caller):
-                tracker.looked_at("list", os.curdir if args[0] is None else args[0])
+            if not is_import_or_glob(caller) and not _is_search_for_packages(caller):
+                self._listed(event, os.curdir if args[0] is None else args[0], caller)
         elif event == "glob.glob/2":
             pattern = os.fsdecode(args[0]) if args[1] else os.fsdecode(args[0]).replace("**", "*")
             tracker.globbed(args[2] or os.curdir, pattern)
@@ -88,6 +94,16 @@ class FileEvents:
         elif is_for_the_script(caller):
             command = None if event == "ctypes.dlopen" else hooking.command_text(event, args)
             tracker.reads_unseen(command, args[2] if event == "subprocess.Popen" else None)
+
+    def _listed(self, event: str, folder: Any, caller: FrameType) -> None:
+        self._tracker.looked_at("list", folder)
+        # The entries that `scandir` gives answer `stat` from C, where no wrapper sees it.
+        is_own = not places.is_library(caller.f_code.co_filename)
+        if event == "os.scandir" and is_own and "stat" in _names(caller.f_code):
+            with hooking.unwatched():
+                names = os.listdir(folder) if os.path.isdir(folder) else []
+            for name in names if hooking.absolute(folder) else ():
+                self._tracker.asked_status(os.path.join(folder, name))
 
     def _opened(self, path: Any, flags: int) -> None:
         replaced = bool(flags & (os.O_TRUNC | os.O_EXCL))
@@ -114,6 +130,31 @@ def is_for_the_script(frame: FrameType) -> bool:
         return False
     importing = next((f.f_code for f in frames if f.f_code.co_name == "<module>"), None)
     return importing is None or not places.is_library(importing.co_filename)
+
+
+def _is_search_for_packages(frame: FrameType) -> bool:
+    """Some libraries look through each folder on `sys.path`, where the project's root is too."""
+    package = str(frame.f_globals.get("__name__")).partition(".")[0]
+    return package in ("pkg_resources", "importlib_metadata", "setuptools", "_distutils_hack")
+
+
+def _names(code: CodeType) -> set[str]:
+    """The names that this code uses, also in its lambdas and comprehensions."""
+    names = set(code.co_names)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            names |= _names(constant)
+    return names
+
+
+def _user_asks_status(frame: FrameType) -> bool:
+    """Whether the user's code gets the answer of this `stat`, and not just that a file exists."""
+    for caller, _ in traceback.walk_stack(frame):
+        if not places.is_library(caller.f_code.co_filename):
+            return True
+        if caller.f_code.co_name not in _STATUS_CALLS:
+            return False
+    return False
 
 
 def is_import_or_glob(frame: FrameType) -> bool:
@@ -149,8 +190,13 @@ def _wrap_tests(tracker: Tracker) -> None:
         hooking.wrap(os, name, tested)
     for name in ("lexists", *hooking.tests_without_stat()):
         hooking.wrap(os.path, name, tested)
-    for name in ("getsize", "getmtime"):
-        hooking.wrap(os.path, name, noting(tracker.read))
+
+    def asked(path: Any) -> None:
+        if _user_asks_status(sys._getframe(1)):
+            tracker.asked_status(path)
+
+    for name in ("stat", "lstat"):
+        hooking.wrap(os, name, noting(asked))
     hooking.wrap(os.path, "realpath", resolve)
     hooking.wrap(os.path, "realpath", noting(tracker.followed))
     hooking.wrap(os, "readlink", noting(tracker.followed))
@@ -160,7 +206,7 @@ class _StartInChild:
     """Starts tracking in the process that unpickles it."""
 
     def __init__(self, tracker: Tracker) -> None:
-        self._arguments = (tracker.project, tracker.reports, True)
+        self._arguments = (tracker.project, tracker.reports, True, tracker.recomputes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _start_in_child, self._arguments

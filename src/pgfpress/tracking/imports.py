@@ -21,8 +21,9 @@ _TRANSPARENT = frozenset(
     rpds polars _polars_runtime_32 _polars_runtime_64 _polars_runtime_compat h5py tables blosc2
     netCDF4 cftime lxml numba llvmlite shapely regex msgpack ujson orjson simplejson pydantic_core
     zmq tornado brotli _brotli zstandard lz4 xxhash numcodecs wrapt greenlet erfa astropy pywt
-    skimage gmpy2 tomli wcwidth backports""".split()  # noqa: SIM905
+    skimage qutip gmpy2 tomli wcwidth backports""".split()  # noqa: SIM905
 )
+_TIMES = re.compile(r"st_[mc]time|st_birthtime|get[mc]time|ST_[MC]TIME")
 _UNSEEN = re.compile(r"pyarrow\.(fs|lib)\b|FileSystem\b|\bATTACH\b|\bpl\.(sql|SQLContext)\b")
 
 
@@ -49,6 +50,7 @@ def start(tracker: Tracker) -> None:
 def inspect(tracker: Tracker, code: CodeType, source: str) -> None:
     """Look through some of the user's code for signs of reads that will not be seen."""
     tracker.unseen.add_strings(code)
+    tracker.asks_times |= _TIMES.search(source) is not None
     if _UNSEEN.search(source):
         tracker.reads_unseen()
 

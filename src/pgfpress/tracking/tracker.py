@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import glob
+import itertools
 import json
 import os
 import sys
@@ -56,13 +57,19 @@ class Tracker:
 
     active: ClassVar[Tracker | None] = None  # a process has one, since an audit hook is for good
 
-    def __init__(self, project: Project, reports: Path, *, in_child: bool = False) -> None:
+    def __init__(
+        self, project: Project, reports: Path, *, in_child: bool = False, recomputes: bool = False
+    ) -> None:
         self.project = project
         self.reports = reports
         self.unseen = Unseen(project)
+        self.recomputes = recomputes  # whether cached functions have to run all the same
+        self.own_variables: set[str] = set()  # those that the script has set in its environment
+        self.asks_times = False  # whether the user's code may look at the times of files
+        self._calls: dict[str, Iterator[int]] = {}
         self.started_late = False  # whether the script had been running for a while
         self._declared: set[str] = set()
-        self._prints = Fingerprints(project.root, project.state / "hashes.json")
+        self._prints = Fingerprints(project.root, project.state / "hashes.json", project.not_data)
         self._inputs: dict[str, Fingerprint] = {}
         self._signatures: dict[str, str] = {}  # by dependency, when it was first read
         self._written: dict[str, str] = {}  # each path, and its signature before the first write
@@ -87,6 +94,28 @@ class Tracker:
         with self._watched(path) as found:
             if found:
                 self._note(kind, found)
+
+    def asked_status(self, path: Any) -> None:
+        """Note a file whose size or time the script has asked for."""
+        with self._watched(path) as found:
+            if found and os.path.isfile(found):
+                self._note("size", found)
+            if found and self.asks_times:
+                self._note("time", found)
+
+    def read_variable(self, name: str) -> None:
+        if name not in self.own_variables:
+            with unwatched():
+                self._learn(_Read(f"env:{name}", "", self._prints.of(f"env:{name}")))
+
+    def count_call(self, key: str) -> int:
+        """How often the script and its processes have made this call before."""
+        with unwatched():
+            while True:
+                number = next(self._calls.setdefault(key, itertools.count()))
+                with contextlib.suppress(FileExistsError):
+                    (self.reports / f"call-{key}-{number}").mkdir(parents=True)
+                    return number
 
     def globbed(self, folder: Any, pattern: str) -> None:
         with self._watched(os.path.join(os.fsdecode(folder), pattern)) as found:
@@ -166,7 +195,13 @@ class Tracker:
             for key in list(self._inputs):
                 if self._signatures[key] != _WRITTEN_FIRST and not self._is_implied(key):
                     found[key] = self._final(key)
+            for path in filter(self._was_made_if_missing, self._written):
+                found[f"file:{self._spelled(path)}"] = self._prints.file(path)
             return found
+
+    def too_large(self) -> list[str]:
+        """The folders that a guess could not follow."""
+        return sorted(self._prints.data_files.too_large)
 
     def written(self) -> dict[str, str]:
         """The hash of each file that the script wrote and left in the project."""
@@ -198,9 +233,30 @@ class Tracker:
         finally:
             self._recordings[:] = [other for other in self._recordings if other is not keys]
 
+    def _was_made_if_missing(self, path: str) -> bool:
+        """Whether the script wrote this file after finding it absent, as with a download.
+
+        Its next run will find the file and use it, so the content is an input.
+        """
+        if self._written[path] != ABSENT or not os.path.isfile(path):
+            return False
+        if self._inputs.get(f"exists:{self._spelled(path)}") == ABSENT:
+            return True
+        if f"file:{self._spelled(path)}" not in self._inputs:
+            return False
+        above = [self._spelled(str(folder)) for folder in Path(path).parents]
+        was_listed = f"list:{above[0]}" in self._inputs or any(
+            key.startswith("glob:") and Path(path).match(key[5:]) for key in self._inputs
+        )
+        return was_listed or any(self._inputs.get(f"exists:{name}") == ABSENT for name in above)
+
     def _is_implied(self, key: str) -> bool:
         """Whether this is a test for a path that adds nothing to the other dependencies."""
         kind, _, name = key.partition(":")
+        if kind in ("size", "time") and self._path(key) in self._written:
+            return True
+        if kind == "size":
+            return f"file:{name}" in self._inputs
         if kind != "exists":
             return False
         path = self._path(key)
@@ -215,6 +271,8 @@ class Tracker:
     def _final(self, key: str) -> Fingerprint:
         """A dependency as it was read, but for what the script itself has changed since."""
         seen, path = self._inputs[key], self._path(key)
+        if key.startswith("env:"):
+            return seen
         if not isinstance(seen, dict):
             if path in self._written:
                 return self._prints.of(key)
@@ -223,7 +281,7 @@ class Tracker:
         now = self._prints.of(key) if self._written else seen
         if not isinstance(now, dict):
             return now
-        top = self.project.root if key.startswith("glob:") else path
+        top = self.project.root if key.startswith(("glob:", "data:")) else path
 
         def is_own(entry: str) -> bool:
             return os.path.normpath(os.path.join(top, entry)) in self._written
@@ -251,7 +309,10 @@ class Tracker:
             if fact.replaced:
                 self._replaced.add(fact.path)
         else:
-            self.unseen.add(fact.command, fact.folder)
+            with unwatched():
+                variables = self.unseen.add(fact.command, fact.folder)
+            for name in variables.intersection(os.environ):  # the others are the program's own
+                self.read_variable(name)
         if os.getpid() != self._script_process:
             # The folder is gone if this process has outlived the script.
             with unwatched(), contextlib.suppress(FileNotFoundError):

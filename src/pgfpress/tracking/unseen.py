@@ -6,51 +6,65 @@ import glob
 import os
 import re
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path, PurePath
 from types import CodeType
 
+from pgfpress import files
+from pgfpress.data_files import MOST_FILES, NOT_DATA
 from pgfpress.project import Project
 from pgfpress.tracking import places
 
-MOST_FILES, MOST_BYTES = 10_000, 5 * 10**9  # of one folder, beyond which it is not followed
 # These programs read nothing but the files and folders on their command lines.
 _PLAIN_PROGRAMS = frozenset(
     """bzcat cat convert cp cut date echo epstopdf grep gunzip gzip head ls magick mkdir mv open
     paste pdfcrop pdftops rm sleep sort tail touch tr uniq wc xdg-open xzcat zcat""".split()  # noqa: SIM905
 )
-# Editing the manuscript must not run a script, and logs and vector pictures differ on every run.
-_NOT_DATA = re.compile(
-    r"(\.(tex|bib|cls|sty|bst|aux|bbl|blg|bcf|fls|fdb_latexmk|log|out|toc|lof|lot|nav|snm|xdv|dvi"
-    r"|run\.xml|synctex(\.gz)?|pdf|eps|ps|svg|pgf|md|ipynb|pyc)|~|^pgfpress\.toml)$",
-    re.IGNORECASE,
-)
-_NOT_DATA_FOLDERS = ("__pycache__", "node_modules")
-_ENVIRONMENT_SIGNS = ("pyvenv.cfg", "conda-meta")
+_PROGRAM_SUFFIXES = re.compile(r"\.(sh|bash|zsh|awk|pl|rb|r|jl|m|gp|plt|do|sql|py|bat|ps1)", re.I)
+_MOST_PROGRAM_BYTES = 200_000
+_COMPUTED_NAME = re.compile(r"[$*?%{].*(\.\w+)$")  # such as $run.out, with its suffix
+_VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
+# These differ between logins, and say nothing about data.
+_SESSION_VARIABLES = {"PATH", "PWD", "OLDPWD", "HOME", "SHELL", "SHLVL", "TERM", "TMPDIR", "_"}
 _WORD = re.compile(r"""'([^'\n]+)'|"([^"\n]+)"|([^\s'"=,;|&<>()]+)""")
-Dependency = tuple[str, str]  # a kind of fingerprint, and an absolute path or pattern
+Dependency = tuple[str, str]  # a kind of fingerprint, and a path or pattern
 
 
 class Unseen:
     def __init__(self, project: Project) -> None:
         self.happened = False
         self.declared = False  # the script calls `pgfpress.depends`, and so knows what it reads
-        self.too_large: set[str] = set()  # the folders that could not be followed
+        self.names: set[str] = set()  # the strings in the user's code that may name a variable
+        self._began = time.time_ns()
         self._project = project
         self._anything = False  # whether a read may be of a file that no command line names
         self._named: set[tuple[str, str]] = set()  # a folder, and a word that may be a path in it
         self._strings: set[str] = set()
 
-    def add(self, command: str | None, folder: str) -> None:
-        """Note a program's command line, or with None that compiled code was loaded."""
+    def add(self, command: str | None, folder: str) -> set[str]:
+        """Note a program's command line, or with None that compiled code was loaded.
+
+        Return the environment variables that the command names, or a script that it runs.
+        """
         self.happened = True
         self._anything |= command is None or not _is_plain(command)
-        self._named.update((folder, word) for word in _words(command or ""))
+        waiting, variables = [command or ""], set()
+        while waiting:
+            text = waiting.pop()
+            variables.update(_VARIABLE.findall(text))
+            for word in _words(text):
+                if (folder, word) not in self._named:
+                    self._named.add((folder, word))
+                    waiting.append(_program_text(Path(folder, word)))
+        return variables - _SESSION_VARIABLES
 
     def add_strings(self, constant: object) -> None:
         """Keep the strings in the user's compiled code, since any of them may name a file."""
         if isinstance(constant, str) and len(constant) < 10_000:
             self._strings.add(constant)
+            if constant.isidentifier():
+                self.names.add(constant)
         elif isinstance(constant, CodeType | tuple | frozenset):
             for inner in constant.co_consts if isinstance(constant, CodeType) else constant:
                 self.add_strings(inner)
@@ -75,96 +89,89 @@ class Unseen:
         """`own` returns None for the paths that are not the user's."""
         if not self.happened:
             return
-        results = self._project.results
-        yield "tree" if results.is_dir() else "exists", str(results)
+        root = self._project.root
+        yield "data", f"{glob.escape(files.shown(self._project.results, root))}/**"
         if self._anything and not self.declared:
-            yield from self._data(self._project.root)
-        for path in filter(None, map(own, sorted(self._paths()))):
+            yield "data", os.curdir
+            for suffix in self._computed_suffixes():
+                yield "data", f"**/*{suffix}"
+        commanded = _paths(self._named)
+        in_source = _paths({(os.getcwd(), word) for text in self._strings for word in _words(text)})
+        for spelled in sorted(commanded | in_source):
+            path = own(spelled)
+            if path is None:
+                continue
+            # A program reads what its command names, whatever the suffix.
+            is_data = self._is_input if spelled in commanded else self._may_be_data
             if glob.has_magic(path) and not os.path.exists(path):
-                yield from self._matches(path)
-            elif os.path.isfile(path) and self._may_be_data(path):
+                if self._matches_data(path, is_data):
+                    yield "data", path
+            elif os.path.isfile(path) and is_data(path):
                 yield "file", path
             elif os.path.isdir(path) and self._is_specific(Path(path)):
-                yield from self._data(Path(path))
+                yield "data", path
+                if spelled in commanded and self._holds_only_data(Path(path)):
+                    yield "data", f"{glob.escape(path)}/*"
+
+    def _computed_suffixes(self) -> set[str]:
+        """The suffixes, such as .out, of files that a command names in a way we cannot follow."""
+        suffixes = set()
+        for folder, word in self._named:
+            found = _COMPUTED_NAME.search(word)
+            if found and NOT_DATA.search(found[1]) and not glob.glob(word, root_dir=folder):
+                suffixes.add(found[1])
+        return {each for each in suffixes if not any(map(self._is_output, self._all(each)))}
+
+    def _all(self, suffix: str) -> Iterator[str]:
+        return glob.iglob(f"{glob.escape(str(self._project.root))}/**/*{suffix}", recursive=True)
+
+    def _is_output(self, path: str) -> bool:
+        """Whether a file was written while the script ran."""
+        return os.path.isfile(path) and os.stat(path).st_mtime_ns >= self._began
+
+    def _is_input(self, path: str) -> bool:
+        """Logs and vector pictures that the script made differ on every run, and are no inputs."""
+        is_generated = any(Path(path).is_relative_to(d.figs) for d in self._project.documents)
+        return self._may_be_data(path) or not (is_generated or self._is_output(path))
+
+    def _holds_only_data(self, folder: Path) -> bool:
+        is_manuscripts = any(each.folder == folder for each in self._project.documents)
+        return not is_manuscripts and all(self._is_input(str(path)) for path in folder.glob("*"))
 
     def _may_be_data(self, path: str) -> bool:
         """A log that a script names is likely its data, unless it is the manuscript's own."""
         file = Path(path)
         if file.suffix.lower() in (".log", ".out", ".md"):
             return all(file.stem != document.main.stem for document in self._project.documents)
-        return not _NOT_DATA.search(file.name)
+        return not NOT_DATA.search(file.name)
 
-    def _paths(self) -> set[str]:
-        here = os.getcwd()
-        named = self._named | {(here, word) for text in self._strings for word in _words(text)}
-        # A bare "*" is more often SQL or a product than a pattern.
-        usable = ((folder, word) for folder, word in named if re.search(r"\w", word))
-        return {os.path.join(folder, os.path.expanduser(word)) for folder, word in usable}
-
-    def _matches(self, pattern: str) -> Iterator[Dependency]:
+    def _matches_data(self, pattern: str, is_data: Callable[[str], bool]) -> bool:
         fixed = os.path.dirname(re.split(r"[*?[]", pattern)[0])
         if "**" in pattern and not self._is_specific(Path(fixed)):
-            return
+            return False
         matches = glob.glob(pattern, recursive=True)
-        if any(map(self._may_be_data, matches)) and len(matches) < MOST_FILES:
-            yield "glob", pattern
-            yield from (("file", match) for match in matches if os.path.isfile(match))
+        return any(map(is_data, matches)) and len(matches) < MOST_FILES
 
     def _is_specific(self, folder: Path) -> bool:
         """Strings such as "/" or "~" name folders that hold far more than a script's data."""
         general = (self._project.root, Path.home(), Path(tempfile.gettempdir()))
         return not any(other.is_relative_to(folder) for other in general)
 
-    def _data(self, top: Path) -> Iterator[Dependency]:
-        """The data files below a folder, and patterns that notice new files of their kinds."""
-        project = self._project
-        skipped = {project.build, *project.scripts(), *(d.figs for d in project.documents)}
-        if top in skipped:
-            return
-        if any(folder.is_relative_to(top) for folder in skipped) or top == project.root:
-            entries = [path for path in _entries(top) if path not in skipped]
-            for folder in filter(Path.is_dir, entries):
-                yield from self._data(folder)
-            found, pattern = list(filter(Path.is_file, entries)), "*"
-        else:
-            found, pattern = self._files_below(top), "**/*"
-        yield from (("file", str(path)) for path in found)
-        for suffix in sorted({path.suffix for path in found} - {"", ".py"}):
-            yield "glob", f"{top}/{pattern}{suffix}"
 
-    def _files_below(self, top: Path) -> list[Path]:
-        found: list[Path] = []
-        waiting, size = [top], 0
-        seen = {self._project.root, *self._project.root.parents}  # links may lead in circles
-        while waiting:
-            folder = waiting.pop()
-            if folder.resolve() not in seen:
-                seen.add(folder.resolve())
-                entries = _entries(folder)
-                waiting += filter(Path.is_dir, entries)
-                more = list(filter(Path.is_file, entries))
-                found += more
-                size += sum(path.stat().st_size for path in more)
-            if len(found) > MOST_FILES or size > MOST_BYTES:
-                self.too_large.add(str(top))
-                return []
-        return found
+def _paths(named: set[tuple[str, str]]) -> set[str]:
+    """A bare "*" is more often SQL or a product than a pattern."""
+    usable = ((folder, word) for folder, word in named if re.search(r"\w", word))
+    return {os.path.join(folder, os.path.expanduser(word)) for folder, word in usable}
 
 
-def _entries(folder: Path) -> list[Path]:
-    """What a folder holds, without hidden entries, environments and files that are not data."""
+def _program_text(path: Path) -> str:
+    """The text of a shell script or the like, or "" for any other path."""
     try:
-        names = sorted(os.listdir(folder))
-    except OSError:
-        return []
-    entries = []
-    for name in names:
-        is_skipped = name[0] == "." or name in _NOT_DATA_FOLDERS or _NOT_DATA.search(name)
-        if not is_skipped and not any(
-            os.path.exists(folder / name / s) for s in _ENVIRONMENT_SIGNS
-        ):
-            entries.append(folder / name)
-    return entries
+        is_small = path.is_file() and path.stat().st_size < _MOST_PROGRAM_BYTES
+        text = path.read_text("utf-8") if is_small and not places.is_library(str(path)) else ""
+    except (OSError, ValueError):
+        return ""
+    return text if text.startswith("#!") or _PROGRAM_SUFFIXES.fullmatch(path.suffix) else ""
 
 
 def _words(text: str) -> set[str]:

@@ -40,7 +40,7 @@ _MOST_RESTLESS_BUILDS = 3
 class FollowedFiles:
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._prints = Fingerprints(project.root, project.state / "hashes.json")
+        self._prints = Fingerprints(project.root, project.state / "hashes.json", project.not_data)
         self._restless_builds = 0
         # Each dependency's fingerprint as the last build saw it, or as it was when that began.
         self._seen = {key: self._of(key) for key in _always(project)}
@@ -115,8 +115,9 @@ class FollowedFiles:
             path = project.root / name
             if kind in ("list", "tree"):
                 found[path] = None
-            if kind == "tree" and isinstance(state, dict):
-                found |= dict.fromkeys((path / entry).parent for entry in state)
+            if kind in ("tree", "data") and isinstance(state, dict):
+                top = path if kind == "tree" else project.root
+                found |= dict.fromkeys((top / entry).parent for entry in state)
             elif not is_installed(path):
                 found |= dict.fromkeys([path.parent, Path(os.path.realpath(path)).parent])
         return list(itertools.islice(filter(os.path.isdir, found), _MOST_FOLDERS))
