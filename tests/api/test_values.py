@@ -286,6 +286,7 @@ def test_a_value_in_siunitx_or_fpeval_is_right_or_an_error_that_names_it(tmp_pat
             cases.append((tex, f"'v{seed}'", expected(shown), kind in works))
     (tmp_path / "values.tex").write_text(values_file(published))
     start = r"\documentclass{article}\usepackage{siunitx}\pagestyle{empty}\input{values}"
+    start += r"\sisetup{unit-font-command=\mathsf,per-mode=symbol}"  # beamer sets the first
     (tmp_path / "m.tex").write_text(f"{start}\\begin{{document}}\n{body}\\end{{document}}")
     command = ["pdflatex", "-interaction=nonstopmode", "-file-line-error", "m"]
     said = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).stdout

@@ -222,6 +222,11 @@ def test_spellings_of_numbers(tmp_path, cells, expected):
             "row 2 holds '1.200', but row 132 has a decimal comma",
             id="late comma",
         ),
+        pytest.param(
+            "x;y\n" + "7;1\n" * 130 + "950;0,5\n1.200;1\n",
+            "row 133 holds '1.200', but row 132 has a decimal comma",
+            id="later point",
+        ),
         ("g,x\n1,2\n# 2,400\n3,5\n", "row 3 starts with #, so it may be a comment"),
         ("g,x\n1,2\n#2,400\n", "row 3 starts with #, so it may be a comment"),
         ('g,x\n"a,1\nb,2\n"c,3\n', "row 2 opens a quote that joins it to row 4"),

@@ -20,6 +20,7 @@ from pgfpress.errors import PressError
 Row = tuple[int, list[str]]  # its number, and its cells
 SAMPLE_ROWS = 120  # enough for any title, and for the rows that show how numbers are written
 _SAMPLE_CELLS = 4_000
+_MARK_BEFORE_DIGIT = re.compile(r"[.,]\d")
 _NO_COMMENT = re.compile(r"#([0-9a-fA-F]{6}([0-9a-fA-F]{2})?|[A-Z/0]+[!?]|N/A)?\s*")
 
 
@@ -123,22 +124,24 @@ def _watch_for_late_comma(path: Path, rows: Iterator[Row], read: Sequence[int]) 
 
     Refuse that if the first number to show the mark has a comma.
     """
-    doubtful = None
+    doubtful, comma_row = "", 0
     for row, cells in rows:
         yield row, cells
-        joined = "".join(cells)
-        if "," not in joined and "." not in joined:
+        if not _MARK_BEFORE_DIGIT.search("|".join(cells)):
             continue
         style = numbers.style_of(cell for cell in cells if "," in cell or "." in cell)
-        if doubtful is None:
-            own = (cells[at] for at in read if numbers.may_group_thousands(cells[at]))
-            doubtful = next(((row, cell) for cell in own), None)
-        if style.decimal_comma and doubtful:
-            cause = f"row {doubtful[0]} holds {doubtful[1]!r}, but row {row} has a decimal comma"
-            remedy = "Save the table without thousands separators, and with decimal points."
-            raise PressError(cause, remedy, file=path)
-        if style.decimal_point:
+        if style.decimal_comma:
+            comma_row = comma_row or row
+        elif style.decimal_point and not comma_row:
             break
+        for place in read:
+            if not doubtful and "." in cells[place] and numbers.may_group_thousands(cells[place]):
+                doubtful = f"row {row} holds {cells[place]!r}"
+        if doubtful and comma_row:
+            remedy = "Save the table without thousands separators, and with decimal points."
+            raise PressError(
+                f"{doubtful}, but row {comma_row} has a decimal comma", remedy, file=path
+            )
     yield from rows
 
 
