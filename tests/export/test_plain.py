@@ -31,6 +31,7 @@ SCRIPT = r"""
 import pandas as pd
 fig, (a, b) = pgfpress.panels(1, 2, height="35mm")
 a.plot([1, 3, 2], alpha=0.5)
+a.set_xlabel("ρ → 1")
 b.imshow(np.arange(12).reshape(3, 4))
 fig.savefig("two", metadata={"Description": "50% of a_b {x"})
 fig, ax = plt.subplots(figsize=(2, 1), layout="constrained")

@@ -19,6 +19,7 @@ from pgfpress.pdf import open_pdf
 WHITE = (255, 255, 255)
 _FORM_SAMPLE = 3000  # a sidecar may hold 150,000 markers, which are all alike
 _DEEPEST_FORM = 16
+_DRAWINGS = {raw.FPDF_PAGEOBJ_PATH: "path", raw.FPDF_PAGEOBJ_IMAGE: "image"}
 _SECOND_HALVES = range(0xDC00, 0xE000)  # PDFium gives unicode-math's letters as UTF-16 pairs
 
 
@@ -55,7 +56,7 @@ class Stroke(NamedTuple):
 
 
 class Spot(NamedTuple):
-    what: str  # a character, "path" or "image"
+    what: str  # a character, "symbol", "path" or "image"
     place: complex  # a glyph's origin, or the middle of anything else
 
 
@@ -124,18 +125,32 @@ def read_printed(pdf: bytes) -> Printed:
 
 def spots(page: pdfium.PdfPage) -> Iterator[Spot]:
     """Each glyph, path and image on a page, by which two pages can be compared."""
+    # PDFium misplaces /ActualText inside an included PDF, so such glyphs count as one drawing.
+    respelled = set()
+    for item in _items(page, sample=None):
+        what = _DRAWINGS.get(item.kind)
+        if item.kind == raw.FPDF_PAGEOBJ_TEXT and _has_actual_text(item):
+            respelled.add(_address(item.handle))
+            what = "symbol"
+        if what:
+            left, bottom, right, top = item.box
+            yield Spot(what, complex(left + right, bottom + top) / 2)
     text = page.get_textpage()
     x, y = ctypes.c_double(), ctypes.c_double()
     for index in range(text.count_chars()):
         character = _character(text, index)
-        if not character.isspace():
+        is_listed = respelled and _address(raw.FPDFText_GetTextObject(text, index)) in respelled
+        if not character.isspace() and not is_listed:
             raw.FPDFText_GetCharOrigin(text, index, x, y)
             yield Spot(character, complex(x.value, y.value))
-    for item in _items(page, sample=None):
-        if item.kind in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE):
-            left, bottom, right, top = item.box
-            what = "path" if item.kind == raw.FPDF_PAGEOBJ_PATH else "image"
-            yield Spot(what, complex(left + right, bottom + top) / 2)
+
+
+def _has_actual_text(item: _Item) -> bool:
+    for index in range(raw.FPDFPageObj_CountMarks(item.handle)):
+        mark = raw.FPDFPageObj_GetMark(item.handle, index)
+        if raw.FPDFPageObjMark_GetParamValueType(mark, b"ActualText"):
+            return True
+    return False
 
 
 def coloured_text(page: pdfium.PdfPage) -> Iterator[tuple[str, tuple[int, ...]]]:
