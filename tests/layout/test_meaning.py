@@ -227,6 +227,15 @@ def test_a_legend_keeps_its_headings_and_the_look_of_its_keys():
     assert [text.split()[0] for text in found] == ["markers", "lines", "a"]
 
 
+def test_the_end_of_a_legend_that_the_page_cuts_may_be_brought_back():
+    figure, _ = new()
+    legend = figure.legend([Line2D([], [])] * 9, ["A long entry"] * 9, ncols=9, loc="lower center")
+    author = said(figure)
+    assert any(text.is_off_page for text in author.texts)
+    with mpl_private.legend_in_columns(legend, 3):
+        assert meaning.differences(author, said(figure)) == []
+
+
 def test_a_scale_bar_in_points_keeps_its_ratio_only_when_scaled():
     figure, axes = new()
     axes.imshow(np.eye(4))

@@ -66,7 +66,7 @@ def test_a_legend_on_the_data_moves_and_is_named_unless_that_is_forbidden(built)
     lines = {name: [x for x in built[2].splitlines() if f" {name}: " in x] for name in NAMES}
     assert "(legend-below: 'Everywhere')" in "".join(lines["moved"])
     assert "[legend]" not in str(lines["moved"])
-    assert "moved" not in str(lines["kept"]) and "[legend]" in str(lines["kept"])
+    assert "fitted" in str(lines["kept"]) and "is moved" not in str(lines["kept"])
 
 
 def test_a_changed_setting_is_a_reason_and_a_wrong_one_an_error(built):

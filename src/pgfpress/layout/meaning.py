@@ -81,9 +81,14 @@ class Meaning:
     scale_bars: Mapping[Artist, float]  # each one's share of the width of its image's axes
 
     def strayed(self, text: Words) -> bool:
-        """Whether this is the label of a shown axis, which the tick labels push off the page."""
-        axis = text.axis
-        return axis is not None and text.artist is axis.label and bool(self.axes[axis].labels)
+        """Whether a text belongs to something that is on the page, and so may be brought back.
+
+        That is the label of an axis whose tick labels push it off, or the end of a wide legend.
+        """
+        if text.axis is not None:
+            return text.artist is text.axis.label and bool(self.axes[text.axis].labels)
+        legends = {owner for owner in text.owners if isinstance(owner, Legend)}
+        return any(legends & set(other.owners) for other in self.texts if not other.is_off_page)
 
 
 def read(drawn: DrawnFigure) -> Meaning:
@@ -175,7 +180,8 @@ def _unclipped_shapes(drawn: DrawnFigure) -> tuple[set[Artist], set[Artist]]:
     page = Bbox.from_bounds(0, 0, drawn.picture.width, drawn.picture.height).padded(AT_EDGE)
     on_page, every = set(), set()
     for outline in drawn.trace.outlines:
-        if outline.owners and len(outline.path) and not _is_clipped(outline.owners[-1]):
+        is_key = any(isinstance(owner, Legend) for owner in outline.owners)  # its text counts
+        if outline.owners and len(outline.path) and not (is_key or _is_clipped(outline.owners[-1])):
             every.add(outline.owners[-1])
             if outline.path.intersects_bbox(page):
                 on_page.add(outline.owners[-1])
@@ -200,7 +206,7 @@ def _other_texts(author: Meaning, now: Meaning) -> Iterator[str]:
     def count(meaning: Meaning, *sights: Sight) -> Counter[str]:
         return Counter(t.words for t in meaning.texts if t.sight in sights and not t.is_reading)
 
-    strayed = Counter(text.words for text in author.texts if author.strayed(text))
+    strayed = Counter(t.words for t in author.texts if t.is_off_page and author.strayed(t))
     for words in count(author, "shown") - count(now, "shown", "cut"):
         yield f"the text {words[:50]} would be lost"
     for words in count(now, "shown") - count(author, "shown", "cut") - strayed:
