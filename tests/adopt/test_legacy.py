@@ -17,7 +17,7 @@ LEGACY = Path(__file__).with_name("legacy")
 NAMES = ["row", "grid", "nested", "maps", "shared_bar", "placed_bar", "twins"]
 TEXT_WIDTH = (215.9 - 2 * 19) / 25.4 * 72
 ONCE = ["matplotlib.use", "savefig writes", "tight box", "Arial"]
-# Appended to the script's helper: notes where everything stood when a figure was last drawn.
+# Appended to the script's helper: notes where everything stood in each figure of the paper.
 WITNESS = """
 import json
 from matplotlib.figure import Figure
@@ -26,6 +26,8 @@ FIGURES = {}
 
 def draw(figure, renderer, draw=Figure.draw):
     draw(figure, renderer)
+    if type(renderer).__module__ != "pgfpress.backend.renderer":  # a trial, or matplotlib's picture
+        return
     groups = {}
     for axes in figure.axes:  # twins share a place, and count as one
         place = axes.get_position(original=True).bounds

@@ -61,17 +61,17 @@ def test_wheel_and_git_url_both_give_a_paper(tmp_path, latexmk):
 
 def test_the_starter_keeps_what_is_there(tmp_path):
     (tmp_path / ".gitignore").write_text("mine")
-    init(tmp_path, None, print, rewrite=False)
+    init(tmp_path, None, print)
     first = contents(tmp_path)
     assert first[".gitignore"] == b"mine"
     assert {".gitattributes", "latexmkrc", "tex/main.tex"} < first.keys()
-    init(tmp_path, None, print, rewrite=True)
+    init(tmp_path, None, print)
     assert contents(tmp_path) == first
 
 
 def test_our_latexmkrc_is_the_starters_but_for_the_command_and_the_documents(tmp_path):
     own = ("my ", "# A bare", "@default_files")
-    init(tmp_path, None, print, rewrite=False)
+    init(tmp_path, None, print)
     ours, theirs = (
         [x for x in (root / "latexmkrc").read_text().splitlines() if not x.startswith(own)]
         for root in (CHECKOUT, tmp_path)

@@ -42,28 +42,27 @@ class TypesetTemplate(NamedTuple):
 def template(source: str, name: str, /, *, description: str = "", **context: Any) -> None:
     """Render a jinja2 template of TikZ code into the figure figs/NAME.tikz.
 
-        Parameters
-        ----------
-        source : str
-            The template's file name, in the project's folder of templates.
-        name : str
-            The figure's name.
-        description : str, optional
-            The figure's alt text.
-        **context
-            The template's variables. It is also given the slot's `width`, and the function `font`.
+    Parameters
+    ----------
+    source : str
+        The template's file name, in the project's folder of templates.
+    name : str
+        The figure's name.
+    description : str, optional
+        The figure's alt text.
+    **context
+        The template's variables. It is also given the slot's `width`, and the function `font`.
 
-        Returns
-        -------
-        None
+    Returns
+    -------
+    None
 
-        Examples
-        --------
-        >>> from collections.abc import Iterator
-    from pathlib import Path
-        >>> import pgfpress
-        >>> _ = Path("templates/note.tikz.j2").write_text(r"\\tikz\\node[draw] {\\VAR{words}};")
-        >>> pgfpress.template("note.tikz.j2", "note", words="50% & more")
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import pgfpress
+    >>> _ = Path("templates/note.tikz.j2").write_text(r"\\tikz\\node[draw] {\\VAR{words}};")
+    >>> pgfpress.template("note.tikz.j2", "note", words="50% & more")
     """
     session = Session.active
     if session is None:
