@@ -23,7 +23,10 @@ def counted(counts: Iterable[int], noun: str) -> str:
 
 def publish_count(name: str, summaries: Iterable[pd.DataFrame], noun: str = "replicate") -> None:
     """Publish how many rows lie behind each point of the summaries."""
-    pgfpress.value(name, counted((n for summary in summaries for n in summary["count"]), noun))
+    counts: list[int] = []
+    for summary in summaries:
+        counts.extend(summary["count"])
+    pgfpress.value(name, counted(counts, noun))
 
 
 def publish_stand_ins(figure: str, *bundles: pgfpress.Bundle) -> None:

@@ -40,11 +40,12 @@ def read(bundle: pgfpress.Bundle) -> Montage:
     generations = _numbers(bundle, "row_generations", ROW_GENERATIONS)
 
     height, width = pixels.shape[:2]
+    outside = [y for y in centres if not top <= y <= height]
     if len(centres) != len(generations):
         cause = f"has {len(centres)} row_centres but {len(generations)} row_generations"
     elif not (0 <= top < height and 0 <= left < width):
         cause = f"is {width} × {height} px, so it cannot be cropped by top {top} and left {left}"
-    elif outside := [y for y in centres if not top <= y <= height]:
+    elif outside:
         cause = f"runs from y = {top} to {height} px once cropped, so no row is at {outside[0]:g}"
     else:
         return Montage(pixels[top:, left:], [y - top for y in centres], generations)

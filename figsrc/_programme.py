@@ -56,11 +56,11 @@ def read(path: Path) -> Programme:
     for key in keys:
         if keys.count(key) > 1 or key in ROW_KEYS:
             raise top.error(f"uses the key '{key}' for two things", "Give each tier its own key.")
-    blank, gap = Cell("untested", top.text("untested")), Cell("open", top.text("open"))
+    special = {"": Cell("untested", top.text("untested")), "open": Cell("open", top.text("open"))}
     rows = []
     for entry in top.entries("row", (*ROW_KEYS, *keys), named_by="label"):
         texts = [entry.text(key, optional=True) for key in keys]
-        cells = [{"": blank, "open": gap}.get(text.lower(), Cell("tested", text)) for text in texts]
+        cells = [special.get(text.lower(), Cell("tested", text)) for text in texts]
         rows.append(Row(entry.text("label"), entry.text("definition"), tuple(cells)))
     return Programme(tiers, tuple(rows))
 

@@ -112,6 +112,6 @@ def panels(rows: int, columns: int, height_mm: float, **grid: Any) -> tuple[Figu
     for ax in axes:
         ax.locator_params(**TICKS)
         ax.locator_params("y", nbins=7)
-    if any(not spec.is_first_row() for ax in axes if (spec := ax.get_subplotspec())):
+    if axes[-1].get_position().y1 < axes[0].get_position().y0:  # there are several rows
         fig.align_ylabels()
     return fig, axes

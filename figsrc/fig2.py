@@ -24,7 +24,8 @@ THRESHOLD = f"{_grounding.RETENTION:.0%}-retention threshold"
 
 
 def positive(run: pgfpress.Bundle, key: str) -> float:
-    if (value := run.number(key)) <= 0:
+    value = run.number(key)
+    if value <= 0:
         cause = f"the setting `{key}` is {value:g}"
         raise pgfpress.PressError(cause, "It has to be above zero.", file=run.path)
     return value

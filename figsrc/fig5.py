@@ -66,7 +66,8 @@ def last_generation(run: pgfpress.Bundle) -> pd.DataFrame:
     if shown.empty:
         cause = f"no row of generation {last:g} has a breadth above zero"
         raise pgfpress.PressError(cause, "A log axis needs positive values.", file=run.path)
-    if hidden := (rows["breadth"] <= 0).sum():
+    hidden = (rows["breadth"] <= 0).sum()
+    if hidden:
         cause = f"{run.path.name}: {hidden} rows with a breadth of 0 or less are off the log axis"
         warnings.warn(cause, stacklevel=1)
     pgfpress.value("fig5cd.generation", last, ",g")
