@@ -13,6 +13,7 @@ from PIL import Image
 from pgfpress import files
 from pgfpress.build.plan import Plan
 from pgfpress.fingerprints import of_variable
+from pgfpress.probe.model import placement_change
 from support import Pdf
 
 pytestmark = pytest.mark.xdist_group("other inputs")
@@ -28,6 +29,7 @@ SCRIPTS = {
     "largest": "found = max(entry.stat().st_size for entry in os.scandir('scans'))",
     "walk": "found = [Path(top, 'done').exists() for top, _, _ in os.walk('people')]",
     "shell": "found = os.popen('sh read.sh').read()",
+    "threads": "os.environ['OWN'] = '1'; found = os.getenv('OWN'), os.getenv('OMP_NUM_THREADS')",
     "cached": """
         import random
         draws = [lambda: np.random.random(), lambda: np.random.default_rng().random()]
@@ -126,6 +128,17 @@ def test_another_machines_variables_run_no_script(built, tmp_path, monkeypatch):
     assert variables == {"$COHORT": "absent", "$PATH": of_variable("PATH")}
 
 
+def test_another_name_for_the_font_file_or_the_language_is_no_change(built):
+    state = Plan(built.project).states[0]
+    old = state.maker("fig").slots[0]["fig"]
+    renamed, larger = old.font._replace(context="cmr10 normal nil"), old.font._replace(size=12.0)
+    changes = [
+        placement_change(old._replace(font=font), "fig", state.probe, state.elsewhere)
+        for font in (renamed, larger)
+    ]
+    assert changes == ["", "the font at its slot changed from 12.0 to 10.0"]
+
+
 def test_a_library_that_is_installed_again(built, tmp_path, monkeypatch):
     files.write(tmp_path / f"numpy-{Plan(built.project).versions['numpy']}.dist-info/RECORD", "new")
     monkeypatch.syspath_prepend(tmp_path)
@@ -149,16 +162,21 @@ def test_data_on_another_disk_is_looked_for(checkout, tmp_path, monkeypatch):
         "pgfpress.build.inputs.portable", lambda path, root: f"<outside the project>/{path.name}"
     )
     paper, data = checkout(tmp_path / "paper"), tmp_path / "x.txt"
-    paper.manuscript(body="Prose.")
-    paper.script("a", f"pgfpress.value('n', open({str(data)!r}).read())")
+    paper.manuscript(body=r"\input{figs/t.tex}", preamble=r"\usepackage{booktabs}")
+    table = "import pandas as pd; pgfpress.table('t', pd.DataFrame({'x': [1]}))"
+    paper.script("a", f"pgfpress.value('n', open({str(data)!r}).read()); {table}")
     data.write_text("1")
     paper.build()
     shutil.rmtree(paper.project.state / "main/scripts")
     data.unlink()
     assert paper.build().lines == [
-        "could not verify a: its script did not find x.txt on this machine"
+        "could not verify t: its script did not find x.txt on this machine"
     ]
     assert paper.stale() == []
+    paper.run("export", "data", "--out", "out")
+    assert not json.loads((paper.root / "out/provenance.json").read_text())["tables"]["t"][
+        "verified"
+    ]
     data.write_text("2")
     paper.build()
     assert paper.values() == {"n": "2"}

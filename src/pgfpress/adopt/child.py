@@ -84,6 +84,7 @@ def _build(request: dict[str, Any]) -> dict[str, Any]:
                     for name, output in result.outputs.items():
                         if isinstance(output.extra, str):
                             numbers[name] = output.extra
+                    result.keeps_pictures = True
                     yield task, result, seconds
 
             builder.runner.run = run_with_digests  # type: ignore[method-assign]

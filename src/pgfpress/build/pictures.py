@@ -25,16 +25,14 @@ def install_pictures(
             continue
         path, drawn = project.root / name, hashlib.sha256(content).hexdigest()
         on_disk = plan.prints.file(path)
-        if old is None:
-            # `adopt` leaves a picture alone if it is not what its script draws, as after
-            # retouching. It stays until the script draws something new.
-            is_kept, is_ours = project.skips_unused and path.is_file(), False
-        else:
-            is_unedited = old.written.get(name) == on_disk
-            is_kept = is_unedited and old.pictures.get(name) == drawn
-            is_ours = old.pictures.get(name) == on_disk
+        was_drawn = old.pictures.get(name) if old else None
+        was_written = old.written.get(name) if old else None
+        # `adopt` leaves a picture alone if it is not what its script draws, as after retouching.
+        # Such a picture stays until the script draws something new.
+        is_unchanged = (was_drawn, was_written) == (drawn, on_disk)
+        is_kept = is_unchanged or (result.keeps_pictures and path.is_file())
         if not is_kept and on_disk != drawn:
-            if path.is_file() and not is_ours:
+            if path.is_file() and on_disk != was_drawn:
                 install.keep_copy(project, path, "is replaced by what its script now saves", warn)
             files.write(path.resolve(), content)
             paths.append(name)

@@ -191,6 +191,10 @@ class Runner:
             if document in tasks and document not in results:
                 editions += self._editions(plan, tasks[document])
         results |= script_runs.run_script(run, replace(job, editions=tuple(editions)), due)
+        for result in results.values():
+            # A script's process has variables of its own, such as the number of its threads.
+            for key in [key for key in result.inputs if key.startswith("env:")]:
+                result.inputs[key] = plan.prints.of(key)
         seconds = time.monotonic() - began
         return [(tasks[document], result, seconds) for document, result in results.items()]
 

@@ -209,6 +209,10 @@ def placement(
 def placement_change(old: Place, name: str, probe: Probe, elsewhere: frozenset[str]) -> str:
     """Why a figure that was drawn for the placement `old` has to be drawn again, or ""."""
     new = placement(name, probe, elsewhere, old.height if isinstance(old, Placement) else None)
+    if isinstance(new, Placement) and isinstance(old, Placement):
+        # Releases of TeX name font files and languages differently. If another font or language
+        # matters to the figure, its labels measure differently, and the build sees that.
+        old = old._replace(font=old.font._replace(context=new.font.context))
     if new == old:
         return ""
     if not isinstance(new, Placement):

@@ -105,6 +105,7 @@ class Result:
     written: dict[str, str] = field(default_factory=dict)
     # The paths that it gave to savefig. Those in `Job.included` have matplotlib's own picture.
     pictures: dict[str, bytes | None] = field(default_factory=dict)
+    keeps_pictures: bool = False  # adoption sets it, since it replaces none of the author's files
     correction: Correction | None = None  # with one, the run counts for nothing and is repeated
     # By name, the pickled figures that may yet have to follow their siblings' layout.
     copies: dict[str, bytes] = field(default_factory=dict)

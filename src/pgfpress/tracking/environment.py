@@ -20,7 +20,7 @@ _SETTINGS_READERS = {"environs", "decouple", "omegaconf"}
 
 def start(tracker: Tracker) -> None:
     kind: Any = type(os.environ)
-    read, write = kind.__getitem__, kind.__setitem__
+    read = kind.__getitem__
 
     def getitem(environment: Any, name: Any) -> Any:
         if hooking.is_watching() and isinstance(name, str):
@@ -30,11 +30,7 @@ def start(tracker: Tracker) -> None:
                 tracker.read_variable(name)
         return read(environment, name)
 
-    def setitem(environment: Any, name: Any, value: Any) -> None:
-        tracker.own_variables.add(name)
-        write(environment, name, value)
-
-    kind.__getitem__, kind.__setitem__ = getitem, setitem
+    kind.__getitem__ = getitem
 
 
 def _is_for_the_user(frame: FrameType) -> bool:

@@ -64,7 +64,6 @@ class Tracker:
         self.reports = reports
         self.unseen = Unseen(project)
         self.recomputes = recomputes  # whether cached functions have to run all the same
-        self.own_variables: set[str] = set()  # those that the script has set in its environment
         self.asks_times = False  # whether the user's code may look at the times of files
         self._calls: dict[str, Iterator[int]] = {}
         self.started_late = False  # whether the script had been running for a while
@@ -104,9 +103,12 @@ class Tracker:
                 self._note("time", found)
 
     def read_variable(self, name: str) -> None:
-        if name not in self.own_variables:
-            with unwatched():
-                self._learn(_Read(f"env:{name}", "", self._prints.of(f"env:{name}")))
+        if name.endswith(
+            "_NUM_THREADS"
+        ):  # pgfpress itself sets these, and not alike in all commands
+            return
+        with unwatched():
+            self._learn(_Read(f"env:{name}", "", self._prints.of(f"env:{name}")))
 
     def count_call(self, key: str) -> int:
         """How often the script and its processes have made this call before."""
@@ -271,8 +273,8 @@ class Tracker:
     def _final(self, key: str) -> Fingerprint:
         """A dependency as it was read, but for what the script itself has changed since."""
         seen, path = self._inputs[key], self._path(key)
-        if key.startswith("env:"):
-            return seen
+        if key.startswith("env:"):  # the script may have set it since it first read it
+            return self._prints.of(key)
         if not isinstance(seen, dict):
             if path in self._written:
                 return self._prints.of(key)
@@ -311,7 +313,7 @@ class Tracker:
         else:
             with unwatched():
                 variables = self.unseen.add(fact.command, fact.folder)
-            for name in variables.intersection(os.environ):  # the others are the program's own
+            for name in variables:
                 self.read_variable(name)
         if os.getpid() != self._script_process:
             # The folder is gone if this process has outlived the script.
