@@ -250,8 +250,9 @@ def _hides(printed: str, value: Any) -> bool:
     if found is None or _BOUND_OR_BAND.search(printed):
         return True
     shown, decimals = float(found[1].replace(",", "")), len(found[1].partition(".")[2])
-    scale = 10.0 ** round(math.log10(shown / abs(number))) if shown and number else 1.0
-    return bool(abs(shown - abs(float(number)) * scale) > 0.5001 * 10**-decimals)
+    size = abs(float(number))
+    scale = 10.0 ** round(math.log10(shown / size)) if shown and size else 1.0
+    return bool(abs(shown - size * scale) > 0.5001 * 10**-decimals)
 
 
 def _unrounded(value: Any, printed: str) -> Any:
