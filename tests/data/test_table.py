@@ -274,7 +274,6 @@ def test_missing_values_stay_and_are_counted(tmp_path, kind):
     [
         ("name,x,z\nbase,1,1\nmerge,2\n", "row 3 has fewer cells than the header"),
         ("name,x\nbase,1\nBase.,2\n", "holds both 'base' and 'Base.'"),
-        ("name,x\nbase,1\ntotal,2\n", "row 3 looks like a total, and is read as data"),
         ("name,x\nbase,1\n# of cells,2\n", "row 3 starts with #.*is read as data"),
         ('name,x\nbase,1\n"big" dog,2\n', "row 3 has text after a closing quote"),
         ("name,x\nbase,1\nmerge,n/a\n", "`x` is missing in 1 of 2 rows"),
@@ -307,6 +306,15 @@ def test_where_never_takes_a_neighbouring_id(tmp_path):
         with pytest.warns(UserWarning, match="`id` is missing"):
             assert bundle.table("y", where={"id": first + 1})["y"].tolist() == [3]
         assert bundle.table("y", where={"t": 1700000000.001})["y"].tolist() == [1]
+
+
+def test_a_summary_row_counts_only_if_the_script_chooses_it(tmp_path):
+    bundle = csv_bundle(tmp_path, "Site,x\nA,1\nB,3\nMean,2\n")
+    for columns in ({}, {"text": ["site"]}, {"where": {"x": [1, 2]}}):
+        with pytest.raises(PressError, match=r"(?s)row 4 looks like a mean.*where=\{'Site'"):
+            bundle.table(*["x"] * bool(columns), **columns)
+    assert bundle.table("x", where={"site": ["A", "B"]})["x"].tolist() == [1, 3]
+    assert bundle.table("x", where={"site": "Mean"})["x"].tolist() == [2]
 
 
 def test_labels_that_only_look_like_summaries_or_whole_numbers(tmp_path):

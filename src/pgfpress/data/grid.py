@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from pgfpress.data import numbers, warn
 from pgfpress.data.source import BATCH_ROWS, RowBatch, choose, fold
-from pgfpress.data.summaries import SummarySearch
+from pgfpress.data.summaries import SummaryRowError, SummarySearch
 from pgfpress.errors import PressError
 
 Row = tuple[int, list[str]]  # its number, and its cells
@@ -67,7 +67,8 @@ def batches(
     cells = (cell for row, cells in sample if row > header.row for cell in cells)
     style = numbers.style_of(set(islice(cells, _SAMPLE_CELLS)))
     places = list(chosen.values())
-    body = _watch_for_summaries(path, _body(path, header, rows), places)
+    summaries = SummarySearch(places)
+    body = _searched(_body(path, header, rows), summaries)
     body = _watch_for_comments(path, body, places)
     if not style.decimal_comma and not style.decimal_point:
         body = _watch_for_late_comma(path, body, places)
@@ -78,9 +79,12 @@ def batches(
             numbered.append(row)
             kept += map(line.__getitem__, places)
         if not numbered:
-            return
+            break
         columns = {n: pa.array(kept[i :: len(places)], pa.string()) for i, n in enumerate(chosen)}
         yield RowBatch(path, np.array(numbered), columns, style)
+    found = summaries.result()
+    if found:
+        raise SummaryRowError(path, found, header.names[found.place])
 
 
 def is_comment(cells: Sequence[str], width: int) -> bool:
@@ -145,15 +149,10 @@ def _watch_for_late_comma(path: Path, rows: Iterator[Row], read: Sequence[int]) 
     yield from rows
 
 
-def _watch_for_summaries(path: Path, rows: Iterable[Row], read: Sequence[int]) -> Iterator[Row]:
-    search = SummarySearch(read)
+def _searched(rows: Iterable[Row], search: SummarySearch) -> Iterator[Row]:
     for row in rows:
         search.take(*row)
         yield row
-    if found := search.result():
-        cause = f"row {found.row} looks like {'an' if found.word[0] == 'a' else 'a'} {found.word}"
-        remedy = "Delete such rows, or they would be counted as data."
-        _doubt(path, cause, remedy, seen=found.place in read)
 
 
 def _doubt(path: Path, cause: str, remedy: str, *, seen: bool) -> None:

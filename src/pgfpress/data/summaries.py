@@ -11,9 +11,11 @@ import re
 import statistics
 from collections import deque
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from pgfpress.data import numbers
+from pgfpress.errors import PressError
 
 _SUMS = ("total", "sum")
 _AVERAGES: dict[str, Callable[[list[float]], float]] = {
@@ -32,6 +34,16 @@ class Summary(NamedTuple):
     row: int
     place: int  # of its label
     word: str
+
+
+class SummaryRowError(PressError):
+    """It is raised after the last row, so a script that chooses its rows by `column` can go on."""
+
+    def __init__(self, path: Path, found: Summary, column: str) -> None:
+        cause = f"row {found.row} looks like {'an' if found.word[0] == 'a' else 'a'} {found.word}"
+        remedy = f"Delete such rows, or name those that count, with where={{{column!r}: [...]}}."
+        super().__init__(cause, remedy, file=path)
+        self.column = column
 
 
 class SummarySearch:

@@ -28,7 +28,8 @@ from pgfpress.data.columns import (
 from pgfpress.data.delimited import read_delimited
 from pgfpress.data.excel import read_excel
 from pgfpress.data.json_lines import read_records
-from pgfpress.data.source import RowBatch, choose, listing
+from pgfpress.data.source import RowBatch, choose, fold, listing
+from pgfpress.data.summaries import SummaryRowError
 from pgfpress.errors import PressError
 
 _MOST_LABELS = 1_000  # a column with more holds ids or prose, not the names of groups
@@ -94,6 +95,9 @@ def _batches(path: Path, wanted: Sequence[str], filtered: Sequence[str]) -> Iter
             if len(batch.rows):
                 cells = map(simplify, batch.columns.values())
                 yield replace(batch, columns=dict(zip(names, cells, strict=True)))
+    except SummaryRowError as error:
+        if fold(error.column) not in map(fold, filtered):
+            raise PressError(error.cause, error.remedy, file=path) from None
     except OSError as error:
         remedy = "Check its permissions, and close any program that has it open."
         file = error.filename or path
