@@ -17,6 +17,7 @@ MAIN = r"""
 \newbox\page \def\ship{\plain\vbox{\vbox to0pt{\vss\hbox{Review copy}\kern1cm}\box\page}}
 \def\wait{\ifvoid\page\expandafter\aftergroup\fi\ship}
 \AtBeginDocument{\let\plain\shipout\def\shipout{\afterassignment\wait\global\setbox\page}}
+\makeatletter\def\ownreset{\def\@floatboxreset{}}\makeatother
 \begin{document}
 \begin{figure}[p]
 \begin{subfigure}{.48\linewidth}\input{figs/a.pgf}\caption{Left}\end{subfigure}\hfill
@@ -32,7 +33,8 @@ MAIN = r"""
 Prose that runs round it.
 
 \begin{sidewaysfigure}\rule{15cm}{1cm}\caption{Legend six.}\end{sidewaysfigure}
-\begin{figure}\ContinuedFloat\makebox[\linewidth]{\rule{16cm}{2cm}}\caption{Legend.}\end{figure}
+{\ownreset
+\begin{figure}\ContinuedFloat\makebox[\linewidth]{\rule{16cm}{2cm}}\caption{Legend.}\end{figure}}
 \begin{figure}Seven\caption{Legend seven.}Eight\caption{Legend eight.}\end{figure}
 Nine \captionof{figure}{Legend nine.}
 \end{document}
@@ -80,6 +82,7 @@ def test_each_number_has_its_float_and_no_caption(exported):
         "FigureS2": "Beta",
     }
     assert "Figure7 shares its float" in exported[1] and "Figure9 has no file" in exported[1]
+    assert exported[1].count("shares its float") == 2
 
 
 def test_pictures_are_whole_upright_and_cropped(exported):
