@@ -40,7 +40,7 @@ fig.savefig("one")
 pgfpress.value("mice.n", 12000, ",d")
 pgfpress.value("share", 0.256, ".1%")
 pgfpress.value("shift", -1.5, ".1f", unit="mm")
-scores = pd.DataFrame({"Model": ["base_line", "ours"], "Score": [-7.3, 180.5]})
+scores = pd.DataFrame({"Model": ["base_line", "ours α"], "Score": [-7.3, 180.5]})
 errors = pd.DataFrame({"Score": [0.4, 12.1]})
 pgfpress.table("scores", scores, ".1f", error=errors, best="max")
 """
@@ -70,7 +70,7 @@ def test_nothing_of_ours_is_left_and_pandoc_reads_it_all(paper_with_all):
     text = " ".join(subprocess.check_output(command, cwd=out, text=True).split())
     for words in ("Of 12,000, 25.6% moved", "Fig. 1B.", "Then 1A.", "base_line −7.3±0.4"):
         assert words in text
-    assert "ours 180.5±12.1" in text
+    assert "ours α 180.5±12.1" in text
     assert sum("media/" in name for name in zipfile.ZipFile(out / "paper.docx").namelist()) == 3
 
 
@@ -91,6 +91,7 @@ def test_figures_are_fitted_to_the_width(paper_with_all):
         (r"\result{n} $\result{n}$", r"2{,}000\,m $2{,}000\,\text{m}$"),
         (r"$a \text{ or \result{n}}$", r"$a \text{ or 2{,}000\,m}$"),
         (r"\qty{\result{n}}{\m} \fpeval{2^\result{n}}", r"\qty{2000}{\m} \fpeval{2^(2000)}"),
+        (r"\result{range}", r"1--{}5{\%}"),
         (r"\bfseries\result{word}", r"\bfseries word"),
         (r"\result{#1} \result{unknown}", r"\result{#1} \result{unknown}"),
         (
@@ -102,5 +103,6 @@ def test_figures_are_fitted_to_the_width(paper_with_all):
 def test_a_value_takes_the_form_of_its_place(source, plain):
     number = r"\pgfpress@forms{2{,}000\,\pgfpress@text{m}}{2,000 m}{\pgfpress@with{m}2000}"
     values = {"n": Value("", number, ""), "word": Value("", "word", "")}
+    values["range"] = Value("", r"1\pgfpress@text{\textendash{}}5{\char37}", "")
     setting = Setting("\nPackage: siunitx 3\nPackage: amstext 2", None)
     assert with_literal_values(source, source, values, setting) == plain

@@ -16,6 +16,7 @@ from pgfpress.isolation.printed import Spot, spots
 from pgfpress.pdf import PdfPage, open_pdf, render_page, viewing_ppi
 
 _NEAR = 0.2  # bp
+_GLYPH = 10  # bp from a glyph's origin to its middle, at most
 _TURNS = (1, 1j, -1j)  # a sideways float is exported upright
 _MOST_TRIES = 400  # places on one page at which a cut-out is tried
 _SAMPLE = 60  # spots with which each of those places is tried
@@ -103,6 +104,11 @@ def difference(ours: PdfPage, theirs: PdfPage) -> str:
     """How our page differs from the paper's, as a part of a sentence, or "" if it does not."""
     one, other = Page(spots(ours)), Page(spots(theirs))
     extra, lost = other.lacks(one.spots), one.lacks(other.spots)
+    # A symbol that tells PDF readers its character is the same as its bare glyphs.
+    for symbol in [spot for spot in lost if spot.what == "symbol"]:
+        if any(_is_glyph_of(spot, symbol) for spot in one.spots):
+            lost.remove(symbol)
+            extra = [spot for spot in extra if not _is_glyph_of(spot, symbol)]
     if extra and described(extra) == described(lost):
         return f"it has {described(extra)} at another place"
     if extra or lost:
@@ -112,6 +118,10 @@ def difference(ours: PdfPage, theirs: PdfPage) -> str:
         return "it has another size"
     shades = ImageChops.difference(*pictures).point(lambda shade: 255 * (shade > _MOST_SHADE))
     return "its colours differ" if shades.getbbox() else ""
+
+
+def _is_glyph_of(spot: Spot, symbol: Spot) -> bool:
+    return len(spot.what) == 1 and abs(spot.place - symbol.place) < _GLYPH
 
 
 def described(found: Sequence[Spot]) -> str:

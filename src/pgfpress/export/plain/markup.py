@@ -17,7 +17,11 @@ _FOR_CONVERTERS = {
     "\\textunderscore": "\\_",
     "\\textbraceleft": "\\{",
     "\\textbraceright": "\\}",
+    "\\textbar": "|",
     "\\textmu": "µ",
+    "\\textendash": "--",
+    "\\textemdash": "---",
+    **{f"\\char{ord(sign)}": f"\\{sign}" for sign in "#$%&"},
     "\\bfseries\\boldmath": "\\boldmath\\bfseries{}",
 }
 
@@ -69,7 +73,8 @@ def respelled(tex: str, spellings: Spellings) -> str:
 
 def for_converters(tex: str) -> str:
     for old, new in _FOR_CONVERTERS.items():
-        tex = new.join(re.split(rf"{re.escape(old)}(?![a-zA-Z]) *", tex))
+        digits = r"|\d" if old[-1].isdigit() else ""
+        tex = new.join(re.split(rf"{re.escape(old)}(?![a-zA-Z]{digits}) *", tex))
     return tex
 
 

@@ -22,15 +22,9 @@ _REPORTS = r"""
 \protected\def\PGFPRESSsay#1#2#3{\immediate\write-1{pgfpress-plain|#1|#2|#3}}
 \protected\def\PGFPRESSroom#1#2#3#4{{\setbox0\hbox{#4}%
   \PGFPRESSsay{#1}{#2}{\the\dimexpr\csname pgfpress@width:#3\endcsname-\wd0}}}
-\def\PGFPRESSrules#1{\PGFPRESSsay{#1}{rules}{\ifdefined\midrule booktabs\else
-  \ifdefined\colrule revtex\else kernel\fi\fi}}
+\def\PGFPRESSrules#1{\PGFPRESSsay{#1}{rules}{\ifdefined\midrule mid \fi\ifdefined\colrule col \fi
+  \ifdefined\bottomrule bottom \fi\ifdefined\cmidrule span\fi}}
 """
-_SPAN = {"\\cmidrule(lr)": "\\cline"}
-_RULES = {
-    "booktabs": {},
-    "revtex": {"\\midrule": "\\colrule", "\\bottomrule": "\\botrule", **_SPAN},
-    "kernel": {**dict.fromkeys(("\\toprule", "\\midrule", "\\bottomrule"), "\\hline"), **_SPAN},
-}
 # pandoc takes a group after a command that it does not know for that command's argument.
 _AFTER_UNKNOWN = re.compile(r"(\\colrule|\\arrayrulewidth\})\n\{")
 _SMASHED_DIGITS = re.compile(r"\\smash\{([\d.]*)\}")
@@ -95,9 +89,10 @@ def _plain(body: str, answers: Mapping[str, str], setting: Setting) -> str:
     width = answers.get("notes", "0pt")
     notes = (
         f"\\multicolumn{{#1}}{{l}}{{\\hspace*{{-\\tabcolsep}}\\parbox[t]{{{width}}}{{\\footnotesize"
-        f"\\raggedright\\rule{{0pt}}{{1.1em}}#2}}\\hspace*{{-{width}}}}}\\\\"
+        f"\\raggedright\\frenchspacing\\rule{{0pt}}{{1.1em}}#2\\par}}\\hspace*{{-{width}}}}}\\\\"
     )
-    spans = "#1" if answers["rules"] == "booktabs" else "#1\\noalign{\\vskip\\arrayrulewidth}"
+    defined = answers["rules"].split()
+    spans = "#1" if "span" in defined else "#1\\noalign{\\vskip\\arrayrulewidth}"
     spellings = {
         **setting.spellings(),
         "pgfpress@tablespans": (2, spans),
@@ -105,6 +100,18 @@ def _plain(body: str, answers: Mapping[str, str], setting: Setting) -> str:
     }
     tabular = respelled(tabular, spellings).replace("\\endgraf ", "\\par ")
     tabular = tabular.replace("\\\\\n\\pgfpress@tablegap ", "\\\\[.5em]\n")
-    for rule, other in _RULES[answers["rules"]].items():
+    for rule, other in _other_rules(defined).items():
         tabular = tabular.replace(rule, other)
     return _AFTER_UNKNOWN.sub(r"\1\n\\mbox{", _SMASHED_DIGITS.sub(r"\1", tabular))
+
+
+def _other_rules(defined: list[str]) -> dict[str, str]:
+    """What stands for each of booktabs' rules that the manuscript lacks, as in the prelude."""
+    others = {} if "span" in defined else {"\\cmidrule(lr)": "\\cline"}
+    if "bottom" not in defined:
+        others["\\bottomrule"] = "\\hline"
+    if "mid" not in defined and "col" in defined:
+        others |= {"\\midrule": "\\colrule", "\\bottomrule": "\\botrule"}
+    elif "mid" not in defined:
+        others |= {"\\toprule": "\\hline", "\\midrule": "\\hline"}
+    return others
