@@ -146,7 +146,7 @@ class CheckedFigure:
         file = self._artwork(first)
         if file and check in _ARTWORK_REMEDIES:
             remedy = _ARTWORK_REMEDIES[check].format(file)
-        elif self.facts.kind == "picture":
+        elif self.facts.kind == "picture":  # it is mended as a whole, so one outline will do
             remedy = _PICTURE_REMEDIES.get(check, remedy)
         yield Finding(
             check=check,
@@ -159,7 +159,7 @@ class CheckedFigure:
             text=first.text,
             value=None if first.value is None else round(first.value, 2),
             unit=first.unit,
-            boxes=tuple(boxes)[:_MOST_BOXES],
+            boxes=tuple(boxes)[: 1 if self.facts.kind == "picture" else _MOST_BOXES],
         )
 
     def whereabouts(self, box: Sequence[float]) -> str:

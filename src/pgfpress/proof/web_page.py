@@ -173,10 +173,12 @@ def _badges(entry: Entry) -> Iterator[dict[str, Any]]:
         for outline in (_outline(entry.size, box) for box in finding.boxes):
             corner = (outline["x"], outline["y"])
             if all(math.dist(corner, other) > 3 * step for other in own):
-                near = [other for other in taken if math.dist(corner, other) < step]
-                x, y = near[0] if near else corner
+                x, y = corner
+                shift = 0
+                while any(math.dist((x + shift * step, y), other) < 0.9 * step for other in taken):
+                    shift += 1
                 own.append(corner)
-                taken.append((x, y))
+                taken.append((x + shift * step, y))
                 place = f"left: {100 * x / width:.2f}%; top: {100 * y / height:.2f}%"
-                style = f"{place}; --place-in-row: {near.count((x, y))}"
+                style = f"{place}; --place-in-row: {shift}"
                 yield {"number": number, "severity": finding.severity, "style": style}
