@@ -51,12 +51,13 @@ FIGURE = """
     ax.plot([1, 2, 3], [1, 987654, 2], "o")
     ax.set(ylim=(0, 3), title=open("title.txt").read())
     fig.savefig("tex/picture.pdf")
+    fig.savefig("tex/picture.pgf")
     counts = pd.DataFrame({"n": [876543, 12]}, index=["a", "b"])
     pgfpress.table("counts", counts, {"n": lambda n: ">99" if n > 99 else str(n)})
 """
 BODY = r"""
 \result{argued} \input{figs/counts.tex} \ifnotes SECRET \fi \input{linked/shown}
-\includegraphics[width=3cm]{picture} \includegraphics{photo}
+\includegraphics[width=3cm]{picture} \includegraphics{photo} \input{picture.pgf}
 """
 
 
@@ -73,6 +74,7 @@ def built(checkout, tmp_path_factory):
     exif[315] = "SECRET"
     Image.new("RGB", (9, 9)).save(paper.root / "tex/photo.jpg", exif=exif)
     Image.new("RGB", (9, 9)).save(paper.root / "tex/picture.pdf")
+    paper.write("tex/picture.pgf", "")
     paper.write("read.sh", "cat jobs/*.out")
     paper.write("title.txt", "pilot")
     paper.write("pgfpress.toml", '[[run]]\nscript = "argued.py"\nargs = ["ARGUMENT"]')
@@ -148,6 +150,7 @@ def test_a_library_that_is_installed_again(built, tmp_path, monkeypatch):
 def test_an_included_picture_follows_its_data_and_force_computes_again(built, tmp_path):
     assert built.said.count("computed") == 2
     assert "tex/picture.pdf is replaced by what its script now saves; it is backed up" in built.said
+    assert "tex/picture.pgf may be stale" in built.said
     paper = built.copy(tmp_path / "copy")
     paper.write("title.txt", "final")
     (paper.root / "tex/picture.pdf").chmod(0o640)

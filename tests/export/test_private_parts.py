@@ -23,6 +23,8 @@ from pgfpress.pdf import same_pixels
         r"\newif\ifa\newif\ifb \ifa\bfalse\else\btrue\fi \ifb shown\else secret\fi",
         r"\newif\ifnotes\newcommand\draft{\notestrue} \ifnotes secret\fi shown",
         r"\newif\ifnotes \ifnotes secret\fi \notestrue shown",
+        r"\ifdefined\notes A secret note here.\fi shown",
+        r"\def\final{} \ifdefined\final shown\else A secret note here.\fi",
         r"\newtoggle{long}\toggletrue{long} \iftoggle{long}{shown}{secret}",
         r"\newboolean{n}\setboolean{n}{false} \ifthenelse{\boolean{n}}{secret}{shown}",
         "\\excludecomment{aside}\n\\begin{aside}\nsecret\n\\end{aside}\nshown",

@@ -225,7 +225,7 @@ class Plan:
         for path in self.edited_by_products(record):
             yield f"{path} was {'edited' if (self.project.root / path).exists() else 'deleted'}"
         for path, digest in record.pictures.items():
-            if self.is_input(path) and not digest:
+            if self.is_input(path) and not digest and not path.endswith(".pgf"):
                 yield f"the manuscript now includes {path}"
         yield from self._machine_changes(record)
         yield from settings.setting_changes(record.settings, self.settings(state, record.facts))

@@ -121,16 +121,17 @@ class Interceptor:
     def pictures(self, included: Collection[str]) -> dict[str, bytes | None]:
         """The pictures that the script saved in the project, by their paths from the root.
 
-        Only the `included` ones are drawn. They hold no date, so equal drawings are equal files.
+        Only the `included` ones are drawn, and no .pgf file, since those belong in figs/. They hold
+        no date, so equal drawings are equal files.
         """
         found: dict[str, bytes | None] = {}
         with hooking.unwatched():
             spellings = {os.path.realpath(self._root / name): name for name in included}
             for path, make in self._deferred.pictures().items():
                 name = spellings.get(os.path.realpath(path)) or files.shown(path, self._root)
-                if os.path.isabs(name) or name.endswith(".pgf"):
-                    continue
-                found[name] = _undated(make().read_bytes()) if name in included else None
+                is_drawn = name in included and not name.endswith(".pgf")
+                if not os.path.isabs(name):
+                    found[name] = _undated(make().read_bytes()) if is_drawn else None
         return found
 
     def finish(self) -> None:
