@@ -18,14 +18,10 @@ from pgfpress.adopt.pictures import Mark, Measurement, PrintedPicture
 from pgfpress.adopt.same_plot.images import read_image
 from pgfpress.adopt.scratch_adoption import ScratchAdoption
 from pgfpress.errors import PressError
-from pgfpress.isolation.printed import read_printed
-from pgfpress.pdf import extract_pages, open_pdf
 from pgfpress.project import CONFIG
-from pgfpress.proof.printed_labels import printed_labels
 
 PAGE = "index.html"
 _PIXELS_PER_PT = 2.5
-_LEGIBLE = 5.95  # pt: 6, less what rounding may take
 
 
 def before_and_after(done: ScratchAdoption) -> Iterator[tuple[str, bytes]]:
@@ -111,20 +107,16 @@ def summarise(
 
 
 def _small_text(done: ScratchAdoption, match: Match) -> str:
-    """What to say of a figure whose text is too small. Sub- and superscripts may be smaller."""
-    assert done.after is not None
-    with open_pdf(done.after.pdf) as pages:
-        sheet = extract_pages(pages, [done.printed(match).sheet - 1])
-    labels = printed_labels(read_printed(sheet).glyphs, ())
-    sizes = [part.size for label in labels for part in label.sizes(1) if not part.is_script]
-    if not sizes or min(sizes) >= _LEGIBLE:
+    """What to say of a figure whose text is too small."""
+    size = done.small_text(match)
+    if size is None:
         return ""
     remedy = "Give it more width, or show less in it."
     if match in done.boxed:
         remedy = f"It keeps the picture's height; remove its `height` in {CONFIG} to let it grow."
     elif match in done.scaled:
         remedy = f'It keeps the picture\'s layout, by `fit = "scale"` in {CONFIG}.'
-    return f"Its smallest text is still {min(sizes):.1f} pt. {remedy}"
+    return f"Its smallest text is still {size:.1f} pt. {remedy}"
 
 
 def _remarks(done: ScratchAdoption) -> Iterator[str]:

@@ -29,10 +29,14 @@ from pgfpress.adopt.same_plot.comparison import compare, stray_share
 from pgfpress.adopt.settings import Settings
 from pgfpress.adopt.setup import Setup
 from pgfpress.errors import PressError
+from pgfpress.isolation.printed import read_printed
+from pgfpress.pdf import extract_pages, open_pdf
 from pgfpress.project import CONFIG
 from pgfpress.project.model import Run
+from pgfpress.proof.printed_labels import printed_labels
 from pgfpress.script.names import split_name
 
+_LEGIBLE = 5.95  # pt: 6, less what rounding may take
 _STRAY_SHARE = 0.2  # of the drawing's marks that may differ; a legend can move, for one
 
 
@@ -75,11 +79,14 @@ class ScratchAdoption:
         pinned = set(filter(needs_scale, self.taken))
         if not self.taken or self.scaled == pinned:
             return
+        # Where a long title sets the crop, a fixed height would stretch the plot to the title's
+        # width. That is worth it only for text that is too small.
+        keep_shape = {x for x in self.taken if x in self._shares and not self.small_text(x)}
         self.scaled = pinned
         say("fitting their text to the page")
         while faults := self._attempt(is_first_check=False):
             resized = {match for match in faults if self._is_resized(match)}
-            resized -= self.boxed | self.scaled
+            resized -= self.boxed | self.scaled | keep_shape
             self._give_up({match: why for match, why in faults.items() if match in self.scaled})
             self.boxed = (self.boxed - faults.keys()) | resized
             self.scaled |= faults.keys() - resized
@@ -127,6 +134,15 @@ class ScratchAdoption:
     def printed(self, match: Match) -> Mark:
         assert self.after is not None
         return self.after.of(f"box{self.taken.index(match)}")[-1]
+
+    def small_text(self, match: Match) -> float | None:
+        """The size of the figure's smallest text but for sub- and superscripts, if illegible."""
+        assert self.after is not None
+        with open_pdf(self.after.pdf) as pages:
+            sheet = extract_pages(pages, [self.printed(match).sheet - 1])
+        labels = printed_labels(read_printed(sheet).glyphs, ())
+        sizes = [part.size for label in labels for part in label.sizes(1) if not part.is_script]
+        return min((size for size in sizes if size < _LEGIBLE), default=None)
 
     def _config(self) -> str:
         setup, runs = self.setup, self.runs()
