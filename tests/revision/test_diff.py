@@ -16,6 +16,7 @@ from pypdfium2 import raw
 from pgfpress import PressError
 from pgfpress.export.diff import latexdiff
 from pgfpress.export.diff.text import Manuscript
+from pgfpress.export.diff.unmarked import unmarked_in
 from pgfpress.export.diff.write import write_diff
 from pgfpress.export.folder import Messages
 from pgfpress.revision.history import Revision
@@ -234,3 +235,14 @@ def test_a_letter_quotes_a_value_as_it_was(revised):
     assert "0.111to0.222" in Pdf(paper.root / "letter.pdf").text()
     said = paper.run("diff", "HEAD", "--out", "a.pdf", "--values", "letter.tex", code=1)
     assert "not the name of a new .tex file" in said
+
+
+def test_hyphens_around_line_numbers_and_page_heads_are_no_change():
+    def black(text):
+        return [(character, (0, 0, 0)) for character in text]
+
+    old = black("1 Free soft- 2 ware has no warranty Head 3 for a walrus")
+    new = black("1 Free software 2 has no war- Head 3 ranty for a penguin")
+    (passage,) = unmarked_in(old, new, new)
+    assert "walrus" in passage and "penguin" in passage
+    assert unmarked_in(old, new[:-7] + black("walrus"), old) == []

@@ -12,7 +12,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 from pgfpress.export.sources import AuthorsLatexmk, Sources
@@ -44,23 +44,43 @@ def unmarked_passages(
     staged[_DRIVER] = past.read(sources.document.main) or b""
     # With today's references, a citation or a figure that only has a new number is no change.
     earlier = latexmk.variant(sources, staged, _DRIVER, once=True)
-    old, new = _words(_characters(earlier.pdf)), _words(_characters(sources.typeset.pdf))
-    characters = _characters(marked)
-    shown, blue = Counter[str](), Counter[str]()
-    for colour, run in groupby(characters, key=lambda each: each[1]):
-        words = _words(list(run))
-        shown.update(words)
+    figures = [_characters(piece.pdf) for piece in pieces if piece.kind != "table"]
+    pdfs = (earlier.pdf, sources.typeset.pdf, marked)
+    old, new, both = (_characters(pdf) for pdf in pdfs)
+    return unmarked_in(old, new, both, figures)
+
+
+def unmarked_in(
+    old: Characters, new: Characters, marked: Characters, figures: Sequence[Characters] = ()
+) -> list[str]:
+    """`figures` has the text of today's figures, which get a frame and no blue."""
+    runs, blue = [], [_words(figure) for figure in figures]
+    for colour, run in groupby(marked, key=lambda each: each[1]):
+        runs.append(_words(list(run)))
         if colour[2] > 200 and colour[0] < 100:
-            blue.update(words)
-    shown |= Counter(_words(characters))  # a word may change its colour in the middle
-    for piece in pieces:  # a figure has a frame instead
-        if piece.kind != "table":
-            blue.update(_words(_characters(piece.pdf)))
-    lost = Counter(old) - shown
-    gained = Counter(new) - Counter(old) - blue
+            blue.append(runs[-1])
+    then, now = _words(old), _words(new)
+    shown, added = list(chain.from_iterable(runs)), list(chain.from_iterable(blue))
+    lost = _surplus(then, shown)
     # A longer paper has more numbers for its pages, lines, equations and sections.
-    gained = Counter({word: count for word, count in gained.items() if not word.isdigit()})
-    return _passages(old, new, lost, gained + (Counter(new) - shown))
+    gained = _surplus([word for word in now if not word.isdigit()], then + added)
+    return _passages(then, now, lost, gained + _surplus(now, shown))
+
+
+def _surplus(words: list[str], others: list[str]) -> Counter[str]:
+    """The words that occur more often than in `others`, wherever either text is hyphenated.
+
+    A line's number or a page's head may stand between the halves of a word.
+    """
+    own, other = ("".join(filter(str.isalpha, each)) for each in (words, others))
+    neighbours = Counter(others) - Counter(words)
+    found = Counter(words) - Counter(others)
+    for word in [word for word in found if word.isalpha()]:
+        halves = ((word[:cut], word[cut:]) for cut in range(2, len(word) - 1))
+        is_split = any(start in neighbours and end in neighbours for start, end in halves)
+        if is_split or own.count(word) <= other.count(word):
+            del found[word]
+    return found
 
 
 def _earlier_files(sources: Sources, past: Revision) -> dict[str, bytes]:
@@ -92,7 +112,7 @@ def _characters(pdf: bytes | Path) -> Characters:
 def _words(characters: Characters) -> list[str]:
     """Hyphens are dropped, since lines break elsewhere in each version."""
     text = "".join(character for character, _ in characters)
-    return _WORD.findall(re.sub(r"(?<=[^\W\d])-\s*(?=[^\W\d])", "", text))
+    return _WORD.findall(re.sub(r"(?<=[^\W\d])-\s*(?=[^\W\dA-Z])", "", text))
 
 
 def _passages(
