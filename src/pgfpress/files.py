@@ -102,9 +102,9 @@ def link(path: Path, target: str | Path) -> None:
         raise unwritable(path, error) from error
 
 
-def clear_partials(folder: Path) -> None:
-    """Remove the temporary files that a killed `write` left in or below a folder."""
-    for path in folder.rglob(f".*{PARTIAL}"):
+def clear_partials(folder: Path, *, below: bool = True) -> None:
+    """Remove the temporary files that a killed `write` left in a folder, and perhaps below it."""
+    for path in folder.glob(f"{'**/' if below else ''}.*{PARTIAL}"):
         with contextlib.suppress(OSError):
             if not _is_being_written(path):
                 path.unlink()

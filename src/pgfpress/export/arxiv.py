@@ -84,7 +84,7 @@ def export_arxiv(
     comments = 0 if strip_comments else arxiv_private.count_comments(members)
     members = _cleaned(members, cleanings, check, strip_comments, messages.warn)
     members = {**members, **{name: content for name, (_, content) in ancillary.items()}}
-    files.clear_partials(out.parent)
+    files.clear_partials(out.parent, below=False)
     files.write(out, tarred(members))
     for warning in sources.left_out(project.root):
         messages.warn(warning)

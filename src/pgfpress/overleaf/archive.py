@@ -52,7 +52,7 @@ def export_zip(
     content = zipped(members)
     if len(content) > ZIP_BYTES and not generated_only:
         raise _too_big(len(content), members)
-    files.clear_partials(out.parent)
+    files.clear_partials(out.parent, below=False)
     files.write(out, content)
     say(f"wrote {out} ({len(members)} file{'s' * (len(members) != 1)})")
     if generated_only:

@@ -74,7 +74,7 @@ def write_diff(
         # TeX's recorder knows every file that was read, so no change goes unmentioned.
         others = [path for path in sources.read + sources.databases if path not in marks.compared]
         unmarked = past.differing(list(dict.fromkeys(others)))
-    files.clear_partials(out.parent)
+    files.clear_partials(out.parent, below=False)
     files.write(out, pdf)
     for path in unmarked:
         messages.warn(f"{files.shown(path, project.root)} has changed, but that is not marked")
