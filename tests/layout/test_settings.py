@@ -9,7 +9,7 @@ from pgfpress.errors import PressError
 from support import Paper
 
 pytestmark = pytest.mark.xdist_group("fitting settings")
-NAMES = ["themed", "small", "lettered", "boxed", "moved", "kept"]
+NAMES = ["themed", "small", "lettered", "boxed", "moved", "kept", "flat"]
 SCRIPT = """
     with plt.rc_context({"font.size": 22}):
         plt.figure(figsize=(9, 6)); plt.plot([1, 2]); plt.savefig("themed")
@@ -23,6 +23,8 @@ SCRIPT = """
     plt.plot(*np.mgrid[:12, :16].reshape(2, -1), ".", label="Everywhere")
     plt.legend()
     plt.savefig("moved"); plt.savefig("kept")
+    plt.figure(figsize=(8, 1.9)); plt.bar(range(8), 1); plt.ylabel("Time_spent_in_seconds")
+    plt.savefig("flat", bbox_inches="tight")
     pgfpress.template("t.tikz.j2", "t", words="first\\nsecond")
 """
 TEMPLATE = r"""\begin{tikzpicture}\node{\VAR{font(14)}\VAR{words}};
@@ -31,6 +33,7 @@ SETTINGS = """
     text_size = 7
     figures.small.text_size = 9
     figures.boxed.height = "60mm"
+    figures.flat.height = "20mm"
     figures.kept.without = ["move-legend"]
 """
 
@@ -60,6 +63,11 @@ def test_height_is_the_figures_box(built):
     pixels = built[1].pixels(NAMES.index("boxed") + 1, ppi=25.4).astype(int)
     rows = np.flatnonzero((pixels[..., 0] - pixels[..., 1] > 200).any(axis=1))
     assert 50 < np.ptp(rows) < 60
+
+
+def test_a_long_label_does_not_enlarge_the_box(built):
+    pixels = built[1].pixels(NAMES.index("flat") + 1, ppi=25.4)
+    assert np.ptp(np.flatnonzero((pixels < 240).any(axis=(1, 2)))) <= 20
 
 
 def test_a_legend_on_the_data_moves_and_is_named_unless_that_is_forbidden(built):

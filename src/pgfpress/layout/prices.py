@@ -22,6 +22,7 @@ class Prices:
     least: float  # that is legible
     as_large_to_the_eye: float  # as the text in the author's shrunk picture
     height: float  # inches, of the author's shape in this slot
+    tallest: float  # inches, of the box or the page
     author: Appearance  # with all its faults, also those that nobody means
     weight: float  # on leaving the size that is aimed at
 
@@ -38,7 +39,11 @@ class Prices:
         smallest = min(part.line.size for part in trial.seen.parts) * trial.layout.zoom
         price += self.of_size(trial.text)
         price += policy.PRICE_OF_SMALL_PRINT * _shortfall(smallest, min(self.least, trial.text))
-        price += policy.PRICE_OF_HEIGHT * _shortfall(self.height, trial.layout.size[1])
+        # A label that is longer than the layout is tall makes the page taller.
+        height = trial.seen.page[1] * trial.layout.zoom / 72
+        price += policy.PRICE_OF_HEIGHT * _shortfall(self.height, height)
+        if _shortfall(self.tallest, height):
+            price += policy.PRICE_OF_NEW_FAULT
         if any(change.repair is Repair.SLANT_TICKS for change in trial.changes):
             price += policy.PRICE_OF_SLANT
         return price

@@ -156,7 +156,8 @@ class Zooms:
             aim = max(min(aim, most), self._least, 0 if self._has_ticks else shrunk)
         as_large_to_the_eye = min(shrunk * self._drawer.x_height_ratio(), aim)
         weight = policy.WEIGHT_OF_SET_SIZE if target.has_text_size else 1.0
-        return Prices(aim, self._least, as_large_to_the_eye, self._page[1], self._drawn, weight)
+        heights = (self._page[1], target.height or target.tallest)
+        return Prices(aim, self._least, as_large_to_the_eye, *heights, self._drawn, weight)
 
     def _steps(self, first: float, own: float, shrunk: float) -> Iterator[_Step]:
         """From `first` towards `shrunk`, which is the size in the scaled picture."""
