@@ -274,6 +274,17 @@ def test_data_that_git_deleted_is_a_change_and_an_lfs_pointer_is_not(clone):
     assert [str(entry) for entry in plan.unverified()] == ["fig: data/n.txt is not here"]
 
 
+def test_data_that_git_deleted_behind_a_link_is_a_change(clone):
+    author, paper = clone(), clone()
+    (author.root / "data/latest").symlink_to("runs")
+    author.script("linked", "import glob\npgfpress.value('k', len(glob.glob('data/latest/*')))")
+    author.build()
+    author.commit()
+    pull(paper, author)
+    paper.git("rm", "-q", "data/runs/b.csv")
+    assert "linked: a file was removed from data/latest/*" in paper.stale()
+
+
 def test_a_file_that_a_script_writes_and_the_paper_inputs_is_an_output(clone):
     paper = clone()
     paper.write("tex/score.tex", "Score 99.")

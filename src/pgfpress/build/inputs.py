@@ -222,16 +222,24 @@ def _git_deleted(record: Record, found: InputComparison, root: Path) -> bool:
     if local.missing_names != names:
         local.missing_names = names
         named = {key.partition(":")[2] for key in found.short}
-        paths = [path for path in found.missing if path not in named]
+        paths = [_as_git_knows(path, root) for path in found.missing if path not in named]
         local.missing_deleted = _ask_git_for_deletions(paths, root) or any(
             _count_deleted(key, root) >= lacking for key, lacking in found.short.items()
         )
     return local.missing_deleted
 
 
+def _as_git_knows(name: str, root: Path) -> str:
+    """A path or pattern without the symbolic links on its way, which git does not follow."""
+    path = root / name
+    real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+    return files.relative(real, root.resolve())
+
+
 def _count_deleted(key: str, root: Path) -> int:
     """How many files of a listing or a guess were once in the repository, and are gone."""
     kind, _, name = key.partition(":")
+    name = _as_git_knows(name, root)
     if name.startswith(("../", _UNRELATED)):
         return 0
     is_pattern = kind != "list" and not (root / name).is_dir()
