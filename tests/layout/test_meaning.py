@@ -299,6 +299,12 @@ SCRIPTS = {
         fig.canvas.draw()
         box = a.get_tightbbox().transformed(fig.dpi_scale_trans.inverted())
         fig.savefig("left", bbox_inches=box.padded(0.03))""",
+    "wide_names": """
+        fig, ax = plt.subplots(figsize=(4, 3))
+        ax.set_yticks([0.5], ["Gradient boosted trees and more"]); ax.set_ylabel("Time")
+        fig.canvas.draw()
+        box = ax.get_tightbbox().transformed(fig.dpi_scale_trans.inverted())
+        fig.savefig("wide_names", bbox_inches=box.padded(0.01))""",
     "untied": """
         from pgfpress.layout import ties
         tie, ties.tie = ties.tie, lambda *args, **named: []

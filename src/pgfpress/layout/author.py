@@ -46,9 +46,8 @@ def measure(drawer: Drawer, said: Meaning | None) -> AuthorsPicture:
     own = _in_own_fonts(drawer, seen)
     unmeant = _overprints(seen) | _cuts(seen) | _stray_legends(own)
     meant = {**own.amounts, **dict.fromkeys(unmeant, 0.0)}
-    every = {**own.amounts, **{each: seen.amounts.get(each, 0) for each in unmeant}}
-    accepted = replace(own, amounts=meant, meaning=said)
-    return AuthorsPicture(accepted, replace(accepted, amounts=every))
+    own = replace(own, meaning=said)
+    return AuthorsPicture(replace(own, amounts=meant), own)
 
 
 def _in_own_fonts(drawer: Drawer, seen: Appearance) -> Appearance:

@@ -98,7 +98,7 @@ class Repair(Enum):
     #                name             stages                                leaves
     FEWER_TICKS    = "fewer-ticks",   _SIZED | Stage.GENTLE | Stage.PANELS, \
         kinds(Trait.INK | Trait.COVER, *_AXES_AND_TITLES, Kind.CROSSING)
-    NARROW_LETTERS = "narrow-letters", Stage.LEAST | Stage.GENTLE
+    NARROW_LETTERS = "narrow-letters", Stage.LEAST | Stage.GENTLE | Stage.SCALED
     MORE_TICKS     = "more-ticks",    _SIZED | Stage.GENTLE
     END_TICKS      = "end-ticks",     _SIZED | Stage.GENTLE | Stage.PANELS
     OUTER_AXES     = "outer-axes",    _SIZED

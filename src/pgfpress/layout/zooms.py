@@ -73,18 +73,12 @@ class Zooms:
         return Layout((width, page[1] / 72 * zoom * stretch), zoom, "as saved", start=start)
 
     def only_scaled(self) -> Trial:
-        """The scaled picture, in which notes and legends give way if the paper's font is wider."""
+        """The scaled picture, in which text gives way if the paper's font is wider."""
         layout = self.scaled()
-        if not self._author.own_widths:
-            return Trial(layout, None, {})
-        search = Search(
-            self._drawer,
-            self._author,
-            layout.zoom,
-            only=policy.FONT_KINDS,
-            without=self._target.without,
-        )
-        return search.repaired(search.tried(layout), Stage.SCALED, 0, layout.size[1])
+        kinds, without = policy.FONT_KINDS, self._target.without
+        search = Search(self._drawer, self._drawn, layout.zoom, only=kinds, without=without)
+        found = search.repaired(search.tried(layout), Stage.SCALED, 0, layout.size[1])
+        return found if found.changes else Trial(layout, None, {})
 
     def best(self) -> Trial:
         """The trial with the lowest price. A size that could not beat it is not tried."""
@@ -110,7 +104,10 @@ class Zooms:
             if is_worth_trying(step.size):
                 trials.append(self._reached(step))
         if is_worth_trying(shrunk):
-            trials.append(replace(self._search, stretch=1.0).tried(self.scaled()))
+            unpressed = replace(self._search, stretch=1.0)
+            trials.append(unpressed.tried(self.scaled()))
+            if trials[-1].kinds & policy.FONT_KINDS:  # small print has wider letters
+                trials.append(unpressed.tried(replace(self.scaled(), narrow=True)))
         if is_worth_trying(shrunk):  # the picture has a fault of its own, or of the paper's font
             is_legible = shrunk > self._least - _HAIR
             step = (
