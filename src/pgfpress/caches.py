@@ -55,8 +55,12 @@ def installed_versions() -> dict[str, str]:
 
 
 def installed_file_lists() -> dict[str, str]:
-    """By library, the path of the file in which its installer lists its files and their hashes."""
-    return {name: os.path.join(folder, "RECORD") for name, _, folder in _installed()}
+    """By library, the path of the file in which its installer lists its files and their hashes.
+
+    pgfpress is left out, since its version is a checksum of its files already.
+    """
+    others = (each for each in _installed() if each[0] != "pgfpress")
+    return {name: os.path.join(folder, "RECORD") for name, _, folder in others}
 
 
 def _installed() -> Iterator[tuple[str, str, str]]:

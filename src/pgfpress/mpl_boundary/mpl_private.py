@@ -135,7 +135,7 @@ def titles(figure: Figure) -> Iterator[Text]:
 
 def is_colorbar(axes: Any) -> bool:
     """Also for axes that the script made itself and gave to `colorbar` as `cax`."""
-    return hasattr(axes, "_colorbar")
+    return type(axes.get_axes_locator()).__module__ == "matplotlib.colorbar"
 
 
 def is_pinned(legend: Any) -> bool:
