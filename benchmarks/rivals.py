@@ -31,7 +31,8 @@ def use_stock() -> None:
 
 
 def _escaped(text: str) -> str:
-    for character, tex in {"&": r"\&", "ρ": r"$\rho$", "→": r"$\to$", "−": "$-$"}.items():
+    escapes = {"&": r"\&", "ρ": r"$\rho$", "→": r"$\to$", "−": "$-$", "≈": r"$\approx$"}
+    for character, tex in escapes.items():
         text = text.replace(character, tex)
     return text
 
